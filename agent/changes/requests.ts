@@ -1,0 +1,104 @@
+import type { Answer, ApprovalBody, QuestionBody, Request } from '../contract/change.ts';
+import type { Database } from '../store/database.ts';
+import { newId, typedId } from '../store/ids.ts';
+import { ORPHANED } from '../store/lease.ts';
+import type { Events } from '../support/events.ts';
+
+const PATIENCE_MINUTES = 30;
+const POLL_MS = 250;
+const PAST_TENSE = { approve: 'approved', decline: 'declined', reply: 'answered' };
+
+export interface Decided {
+  answer: Answer;
+  by: string;
+}
+
+export const steward = (reason: string): Decided => ({ answer: { type: 'decline', reason }, by: 'Steward' });
+
+const EXPIRED = steward(`Nobody answered within ${PATIENCE_MINUTES} minutes.`);
+
+interface Asker {
+  askedBy: string;
+  chatId?: string;
+  signal: AbortSignal;
+}
+
+/** Cards and questions that wait for a person. Any process may answer one; the first answer wins. */
+export class Requests {
+  readonly #database: Database;
+  readonly #owner: string;
+  readonly #events: Events;
+  readonly #waiting = new Map<string, () => void>();
+
+  constructor(database: Database, owner: string, events: Events) {
+    this.#database = database;
+    this.#owner = owner;
+    this.#events = events;
+  }
+
+  pending(): Request[] {
+    return this.#database.documents('SELECT body FROM requests WHERE answer IS NULL ORDER BY rowid');
+  }
+
+  /** Resolves with the answer. Running out of time, or a fired signal, counts as declining. */
+  async ask(body: ApprovalBody | QuestionBody, { askedBy, chatId, signal }: Asker): Promise<Decided> {
+    const createdAt = Date.now();
+    const request = { ...body, id: newId(), askedBy, chatId, createdAt, expiresAt: createdAt + PATIENCE_MINUTES * 60_000 };
+    const sql = 'INSERT INTO requests (id, owner, body) VALUES (?, ?, ?)';
+    this.#database.run(sql, request.id, this.#owner, JSON.stringify(request));
+
+    const { promise, resolve } = Promise.withResolvers<Decided>();
+    const look = (): void => {
+      if (signal.aborted) this.#decide(request.id, steward('The turn was stopped.'));
+      else if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);
+      const decided = this.#decision(request.id);
+      if (decided) resolve(decided);
+    };
+    const poll = setInterval(look, POLL_MS);
+    signal.addEventListener('abort', look);
+    this.#waiting.set(request.id, look);
+    this.#events.emit({ type: 'request.opened', request });
+
+    const decided = await promise;
+    clearInterval(poll);
+    signal.removeEventListener('abort', look);
+    this.#waiting.delete(request.id);
+    this.#events.emit({ type: 'request.closed', requestId: request.id, decidedBy: decided.by });
+    return decided;
+  }
+
+  /** Throws, saying who was first, when the request has been decided already. */
+  answer(id: string, decided: Decided): Request {
+    const [request] = this.#database.documents<Request>('SELECT body FROM requests WHERE id = ?', typedId(id));
+    if (!request) throw new Error(`There is no request ${id}. "steward requests" lists those that wait.`);
+    if (decided.answer.type === (request.kind === 'approval' ? 'reply' : 'approve')) {
+      throw new Error(request.kind === 'approval' ? 'A card can only be approved or declined.' : 'This is a question: answer it in its chat.');
+    }
+    // After a sleep, an answer can get here before the poll has noticed the time.
+    if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);
+    const wasFirst = this.#decide(request.id, decided);
+    this.#waiting.get(request.id)?.();
+    if (wasFirst) return request;
+
+    const { answer, by } = this.#decision(request.id) ?? decided;
+    const reason = answer.type === 'decline' && answer.reason ? ` ${answer.reason}` : '';
+    throw new Error(`Too late: this was already ${PAST_TENSE[answer.type]} by ${by}.${reason}`);
+  }
+
+  /** Declines the requests that nobody waits for any more, and returns them. */
+  declineOrphans(decided: Decided): Request[] {
+    const orphans = this.#database.documents<Request>(`SELECT body FROM requests WHERE answer IS NULL AND ${ORPHANED}`);
+    return orphans.filter(({ id }) => this.#decide(id, decided));
+  }
+
+  #decide(id: string, { answer, by }: Decided): boolean {
+    const sql = 'UPDATE requests SET answer = ?, decided_by = ?, owner = NULL WHERE id = ? AND answer IS NULL';
+    return this.#database.run(sql, JSON.stringify(answer), by, id).changes === 1;
+  }
+
+  #decision(id: string): Decided | undefined {
+    const sql = 'SELECT answer, decided_by AS by FROM requests WHERE id = ? AND answer IS NOT NULL';
+    const row = this.#database.get<{ answer: string; by: string }>(sql, id);
+    return row && { answer: JSON.parse(row.answer), by: row.by };
+  }
+}

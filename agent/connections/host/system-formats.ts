@@ -1,0 +1,30 @@
+import { execFile } from 'node:child_process';
+import { readdir } from 'node:fs/promises';
+import { promisify } from 'node:util';
+
+const DISK_TYPES = /^(ext[234]|xfs|btrfs|zfs|bcachefs|f2fs|vfat|exfat|ntfs3?|fuseblk|nfs4?|cifs|smb3|virtiofs|fuse\.(mergerfs|shfs))$/;
+const NOT_STORAGE = /^\/(proc|sys|dev|snap|boot\/efi|etc|run(?!\/media))(\/|$)|^\/var\/lib\/(docker|containers)\//;
+
+/** The mount points in Linux's /proc/mounts that hold files, one for each device. */
+export function diskMounts(procMounts: string): string[] {
+  const byDevice = new Map<string, string>();
+  for (const line of procMounts.split('\n')) {
+    const [device = '', escaped = '', type = '', options = ''] = line.split(' ');
+    const mount = escaped.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
+    const isStorage = DISK_TYPES.test(type) && !NOT_STORAGE.test(mount) && !options.startsWith('ro');
+    if ((isStorage || mount === '/') && !byDevice.has(device)) byDevice.set(device, mount);
+  }
+  return [...byDevice.values()];
+}
+
+export async function macMounts(): Promise<string[]> {
+  const volumes = await readdir('/Volumes', { withFileTypes: true });
+  return ['/', ...volumes.filter((entry) => entry.isDirectory()).map(({ name }) => `/Volumes/${name}`)];
+}
+
+/** macOS fills free memory with caches, so `os.freemem()` would always look alarming there. */
+export async function macAvailableMemory(): Promise<number> {
+  const { stdout } = await promisify(execFile)('sysctl', ['-n', 'kern.memorystatus_level', 'hw.memsize']);
+  const [percentFree = 0, total = 0] = stdout.trim().split('\n').map(Number);
+  return (percentFree / 100) * total;
+}

@@ -1,0 +1,78 @@
+import type { Request } from './change.ts';
+import type { AppState } from './state.ts';
+import type { ModelInfo, Progress, Replay, Round, Step, Turn, TurnStatus, Usage } from './turn.ts';
+
+export type StepEvent =
+  | { type: 'step.started'; step: Step }
+  | { type: 'step.updated'; step: Step }
+  | { type: 'step.ended'; step: Step };
+
+/** What happens within a turn. Folded in order, these make up the turn. */
+export type TurnChange =
+  | { type: 'model.chosen'; model: ModelInfo }
+  | { type: 'model.progress'; progress: Progress }
+  | { type: 'round.started' }
+  | { type: 'reasoning.delta'; text: string }
+  | { type: 'text.delta'; text: string }
+  | { type: 'text.replaced'; text: string; because?: string }
+  | { type: 'round.ended'; usage?: Usage; replay?: Replay }
+  | { type: 'tools.loaded'; families: string[] }
+  | StepEvent
+  | TurnEnded;
+
+export interface TurnEnded {
+  type: 'turn.ended';
+  status: Exclude<TurnStatus, 'running'>;
+  answer: string;
+  notice?: string;
+  /** Nothing was answered, so the turn is not kept and the question goes back to the user. */
+  returnedQuestion?: string;
+}
+
+export type TurnEvent = ({ type: 'turn.started'; turn: Turn } | TurnChange) & { chatId: string; turnId: string };
+
+export type RequestEvent =
+  | { type: 'request.opened'; request: Request }
+  | { type: 'request.closed'; requestId: string; decidedBy: string };
+
+export type StewardEvent = TurnEvent | RequestEvent | { type: 'state.changed'; state: Partial<AppState> };
+
+/** Numbered, so that a view which loaded a snapshot can tell which events it already holds. */
+export type NumberedEvent = StewardEvent & { seq: number };
+
+/** The agent and the window both build a turn with this, so that they cannot disagree. */
+export function foldTurn(turn: Turn, change: TurnChange): Turn {
+  switch (change.type) {
+    case 'model.chosen':
+      return { ...turn, model: change.model };
+    case 'model.progress':
+      return { ...turn, progress: change.progress };
+    case 'round.started':
+      return { ...turn, rounds: [...turn.rounds, { text: '', reasoning: '', steps: [], families: [] }] };
+    case 'reasoning.delta':
+      return inLastRound(turn, ({ reasoning }) => ({ reasoning: reasoning + change.text }));
+    case 'text.delta':
+      return inLastRound(turn, ({ text }) => ({ text: text + change.text }));
+    case 'text.replaced':
+      return inLastRound(turn, () => ({ text: change.text, replacedBecause: change.because }));
+    case 'round.ended':
+      return inLastRound(turn, () => ({ usage: change.usage, replay: change.replay }));
+    case 'tools.loaded':
+      return inLastRound(turn, ({ families }) => ({ families: [...families, ...change.families] }));
+    case 'step.started':
+      return inLastRound(turn, ({ steps }) => ({ steps: [...steps, change.step] }));
+    case 'step.updated':
+    case 'step.ended':
+      return inLastRound(turn, ({ steps }) => ({
+        steps: steps.map((step) => (step.id === change.step.id ? change.step : step)),
+      }));
+    case 'turn.ended':
+      return { ...turn, status: change.status, notice: change.notice, progress: undefined };
+  }
+}
+
+function inLastRound(turn: Turn, update: (round: Round) => Partial<Round>): Turn {
+  const last = turn.rounds.at(-1);
+  if (!last) return turn;
+  return { ...turn, progress: undefined, rounds: turn.rounds.with(-1, { ...last, ...update(last) }) };
+}

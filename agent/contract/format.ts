@@ -1,0 +1,38 @@
+const BYTE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB', 'PB'];
+
+/** In powers of 1,024, as Docker and `df -h` count. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), BYTE_UNITS.length - 1);
+  const value = bytes / 1024 ** power;
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${BYTE_UNITS[power]}`;
+}
+
+export const plural = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(Math.round(milliseconds / 1000), 0);
+  if (seconds < 90) return plural(seconds, 'second');
+  if (seconds < 90 * 60) return plural(Math.round(seconds / 60), 'minute');
+  if (seconds < 48 * 3600) return plural(Math.round(seconds / 3600), 'hour');
+  return plural(Math.round(seconds / 86_400), 'day');
+}
+
+export const formatPercent = (fraction: number): string => `${Math.round(fraction * 100)}%`;
+
+/** "a, b and c", or with a limit "a, b and 4 more". */
+export function formatList(items: string[], { limit = Infinity, or = false } = {}): string {
+  const shown = items.length > limit ? [...items.slice(0, limit), `${items.length - limit} more`] : items;
+  return new Intl.ListFormat('en-GB', { type: or ? 'disjunction' : 'conjunction' }).format(shown);
+}
+
+export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const shorten = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+
+/** Spells out control, invisible and direction-changing characters, so that a card cannot hide anything. */
+export const revealHidden = (text: string): string =>
+  text.replace(/[^\P{C}\n\t]/gu, (hidden) => `‹U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`);
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,66 @@
+import type { Request, Tier } from './change.ts';
+import type { Provider, Settings } from './settings.ts';
+import type { Chat } from './turn.ts';
+
+export interface Download {
+  received: number;
+  total: number;
+  phase: 'downloading' | 'checking' | 'paused';
+  secondsLeft?: number;
+  error?: string;
+}
+
+/** A built-in model: on the curated list, in the models folder, or imported. */
+export interface LocalModel {
+  id: string;
+  name: string;
+  source: 'list' | 'folder' | 'imported';
+  onDisk: boolean;
+  /** An estimate until the file is on disk. */
+  bytes: number;
+  fitsMemory: boolean;
+  listing?: { size: string; summary: string; licence: string };
+  download?: Download;
+}
+
+export interface LoadedModel {
+  id: string;
+  /** `CPU`, `Metal`, `CUDA` or `Vulkan`, with the device's name. */
+  runsOn: string;
+  threads: number;
+  /** Says so when a GPU was tried and given up. */
+  notice?: string;
+}
+
+/** Where a provider's key is. The key itself never leaves the main process. */
+export type KeyPlace = 'keychain' | 'variable' | 'memory' | 'none';
+
+export interface ToolListing {
+  name: string;
+  family: string;
+  tier: Tier;
+  description: string;
+}
+
+/** All that the window shows outside the open chat. */
+export interface AppState {
+  settings: Settings;
+  /** Why settings.json cannot be used just now. */
+  settingsProblem: string | null;
+  chats: Chat[];
+  requests: Request[];
+  localModels: LocalModel[];
+  loadedModel: LoadedModel | null;
+  tools: ToolListing[];
+}
+
+export interface ProviderStatus {
+  provider: Provider;
+  key: KeyPlace;
+}
+
+export interface ModelCheck {
+  verdict: 'tool-calling' | 'guided' | 'unfit';
+  summary: string;
+  trials: { name: string; passed: number; of: number }[];
+}

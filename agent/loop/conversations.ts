@@ -1,0 +1,164 @@
+import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
+import { messageOf } from '../contract/format.ts';
+import type { Mode, Settings } from '../contract/settings.ts';
+import type { Turn } from '../contract/turn.ts';
+import type { Model } from '../models/model.ts';
+import type { ChatGrants } from '../policy/grants.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import { type ChatStore, INTERRUPTED } from '../store/chats.ts';
+import { newId, typedId } from '../store/ids.ts';
+import { untilAborted } from '../support/abort.ts';
+import { UsageError } from '../support/errors.ts';
+import type { Events } from '../support/events.ts';
+import type { CallSession, Gateway } from '../tools/gateway.ts';
+import { CORE } from '../tools/tool.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
+import { runLoop } from './loop.ts';
+import { buildRequest, familiesOf } from './request.ts';
+import { RunningTurn } from './running-turn.ts';
+
+export interface Question {
+  text: string;
+  mode: Mode;
+  chatId?: string;
+  model(): Promise<Model>;
+}
+
+interface Services {
+  chats: ChatStore;
+  events: Events;
+  toolbox: Toolbox;
+  gateway: Gateway;
+  grants: ChatGrants;
+  redactor: Redactor;
+  settings(): Settings;
+  /** The tool families that a question plainly needs. */
+  familiesFor(question: string): string[];
+}
+
+/** Chats and the turns that run in them. A turn belongs to this process, not to whoever is looking at it. */
+export class Conversations {
+  readonly #services: Services;
+  readonly #running = new Map<string, { running: RunningTurn; ended: Promise<Turn> }>();
+  #isQuitting = false;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  /** Starts a turn. Once this returns, the question is stored. */
+  ask(question: Question): { chatId: string; ended: Promise<Turn> } {
+    const { chats, events, familiesFor } = this.#services;
+    const text = checked(question.text);
+    const chatId = question.chatId === undefined ? newId() : this.#existing(question.chatId);
+    const earlier = chats.turns(chatId);
+    const loaded = [CORE, ...familiesOf(earlier)];
+    const turn: Turn = {
+      id: newId(),
+      chatId,
+      question: text,
+      mode: question.mode,
+      startedAt: Date.now(),
+      timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      status: 'running',
+      families: familiesFor(text).filter((family) => !loaded.includes(family)),
+      rounds: [],
+    };
+    const running = new RunningTurn(turn, chats, events);
+    running.announce();
+    const ended = this.#answer(running, earlier, question).finally(() => {
+      if (this.#running.get(chatId)?.running === running) this.#running.delete(chatId);
+    });
+    this.#running.set(chatId, { running, ended });
+    return { chatId, ended };
+  }
+
+  /** The stored turns, with a running one as it stands this instant. */
+  turns(chatId: string): Turn[] {
+    const live = this.#running.get(chatId)?.running.turn;
+    return this.#services.chats.turns(chatId).map((turn) => (turn.id === live?.id ? live : turn));
+  }
+
+  async stop(chatId: string): Promise<void> {
+    const own = this.#running.get(chatId);
+    if (!own && this.#services.chats.find(chatId)?.running) throw new Error('This chat is running in a terminal or another window. Stop it there.');
+    own?.running.abort.abort();
+    await own?.ended;
+  }
+
+  async delete(chatId: string): Promise<void> {
+    await this.stop(chatId);
+    this.#services.chats.delete(chatId);
+    this.#services.grants.forget(chatId);
+  }
+
+  /** Ends every turn. A change that is being applied finishes first. */
+  async quit(): Promise<void> {
+    this.#isQuitting = true;
+    await Promise.all([...this.#running.keys()].map((chatId) => this.stop(chatId)));
+  }
+
+  async warm(model: Model): Promise<void> {
+    await model.warm?.(buildRequest([], this.#services.toolbox, model.info, this.#services.settings().limits));
+  }
+
+  #existing(chatId: string): string {
+    const chat = this.#services.chats.find(typedId(chatId));
+    if (!chat) throw new Error(`There is no chat ${chatId}. It may have been deleted; "steward chats" lists the others.`);
+    return chat.id;
+  }
+
+  async #answer(running: RunningTurn, earlier: Turn[], question: Question): Promise<Turn> {
+    const { toolbox, gateway, redactor, settings } = this.#services;
+    const { signal } = running.abort;
+    try {
+      const { limits } = settings();
+      const model = await untilAborted(question.model(), signal);
+      running.emit({ type: 'model.chosen', model: model.info });
+      const session = this.#session(running, earlier, model);
+      const limit = await runLoop({
+        model,
+        limits,
+        signal,
+        emit: running.emit,
+        request: () => buildRequest([...earlier, running.turn], toolbox, model.info, limits),
+        onlyReads: (call) => gateway.onlyReads(call),
+        run: (call) => gateway.run(call, session),
+      });
+      if (limit) running.endAtLimit(limit);
+      else running.end('done');
+    } catch (error) {
+      if (!signal.aborted) running.end('failed', redactor.text(messageOf(error)));
+      else if (this.#isQuitting) running.end('interrupted', INTERRUPTED);
+      else running.end('stopped');
+    }
+    return running.turn;
+  }
+
+  #session(running: RunningTurn, earlier: Turn[], { info }: Model): CallSession {
+    const { chatId, mode } = running.turn;
+    return {
+      askedBy: `chat ${chatId}`,
+      chatId,
+      // Switching to Plan takes hold at once; a turn that began in Plan stays there.
+      mode: () => (mode === 'plan' ? mode : (this.#services.chats.find(chatId)?.mode ?? mode)),
+      doubt: info.kind === 'tool-calling' ? undefined : 'this step was picked from a menu, which can be mistaken',
+      signal: running.abort.signal,
+      report: running.emit,
+      familiesLoaded: (names) => {
+        const loaded = [CORE, ...familiesOf([...earlier, running.turn])];
+        const families = [...new Set(names)].filter((name) => !loaded.includes(name));
+        if (families.length) running.emit({ type: 'tools.loaded', families });
+      },
+    };
+  }
+}
+
+function checked(question: string): string {
+  const text = question.replaceAll('\r\n', '\n').trim();
+  if (!text) throw new UsageError('The question is empty. Ask something, such as "is everything ok?"');
+  if (text.length > MAX_QUESTION_LENGTH) {
+    throw new UsageError(`The question has ${text.length} characters, and the limit is ${MAX_QUESTION_LENGTH}. Shorten it.`);
+  }
+  return text;
+}

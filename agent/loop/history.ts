@@ -1,0 +1,49 @@
+import { type Finding, viewText } from '../contract/result.ts';
+import type { Step, Turn } from '../contract/turn.ts';
+import type { Message } from '../models/model.ts';
+import { cutMiddle } from '../support/text.ts';
+import { noteFor } from './prompt.ts';
+
+/** A message, and the tool families that were loaded with it. */
+export interface Entry {
+  message: Message;
+  families: string[];
+}
+
+function findingText({ severity, summary, evidence, advice, fix }: Finding): string {
+  const lines = [`[${severity}] ${summary}`, ...evidence.map((line) => `- ${line}`)];
+  if (advice) lines.push(`Advice: ${advice}`);
+  if (fix) lines.push(`Fix: ${fix.tool} ${JSON.stringify(fix.args)}`);
+  return lines.join('\n');
+}
+
+/** A step's result as the model reads it: compact, cut to size, and marked as data. */
+export function resultText({ status, result }: Step, maxBytes: number): string {
+  const { summary = 'This step did not finish.', findings = [], views = [] } = result ?? {};
+  const addsToFindings = summary !== findings.map((finding) => finding.summary).join(' ');
+  const parts = [...(addsToFindings ? [summary] : []), ...findings.map(findingText), ...views.map(viewText)];
+  const body = (status === 'failed' ? 'Error: ' : '') + parts.join('\n');
+  // Nothing in the data may pass for its end.
+  return `<data>\n${cutMiddle(body.replace(/<(?=\s*\/?\s*data\b)/gi, '‹'), maxBytes - '<data>\n\n</data>'.length)}\n</data>`;
+}
+
+/**
+ * History is derived from turns, never stored beside them. A step holds its call and its result
+ * together, so no Stop, crash or limit can leave one without the other.
+ */
+export function entriesOf(turn: Turn, maxResultBytes: number): Entry[] {
+  const entries: Entry[] = [{ message: { role: 'user', text: turn.question, note: noteFor(turn) }, families: turn.families }];
+  for (const { text, steps, replay, families } of turn.rounds) {
+    if (!text && steps.length === 0) continue;
+    const calls = steps.map(({ id, tool, args }) => ({ id, tool, args }));
+    entries.push({ message: { role: 'assistant', text, calls, replay }, families: [] });
+    for (const step of steps) {
+      entries.push({ message: { role: 'tool', text: resultText(step, maxResultBytes), step }, families: step === steps.at(-1) ? families : [] });
+    }
+  }
+  // Several providers refuse a question that directly follows a result or another question.
+  if (turn.status !== 'running' && entries.at(-1)?.message.role !== 'assistant') {
+    entries.push({ message: { role: 'assistant', text: '(This answer was not finished.)', calls: [] }, families: [] });
+  }
+  return entries;
+}

@@ -1,0 +1,60 @@
+import { foldTurn, type TurnChange, type TurnEnded } from '../contract/events.ts';
+import { answerOf, stepsOf, type Turn } from '../contract/turn.ts';
+import type { ChatStore } from '../store/chats.ts';
+import type { Events } from '../support/events.ts';
+
+const SAVE_STREAM_EVERY_MS = 1000;
+const SAVED_AT_ONCE: TurnChange['type'][] = ['step.started', 'step.ended', 'turn.ended'];
+
+/** A turn under way in this process: it folds each change, stores it and announces it. */
+export class RunningTurn {
+  readonly abort = new AbortController();
+  readonly #chats: ChatStore;
+  readonly #events: Events;
+  #pendingSave?: NodeJS.Timeout;
+  turn: Turn;
+
+  constructor(turn: Turn, chats: ChatStore, events: Events) {
+    this.turn = turn;
+    this.#chats = chats;
+    this.#events = events;
+    chats.begin(turn);
+  }
+
+  announce(): void {
+    this.#events.emit({ type: 'turn.started', turn: this.turn, chatId: this.turn.chatId, turnId: this.turn.id });
+  }
+
+  readonly emit = (change: TurnChange): void => {
+    if (this.turn.status !== 'running') return;
+    this.turn = foldTurn(this.turn, change);
+    if (SAVED_AT_ONCE.includes(change.type)) this.#save();
+    else this.#pendingSave ??= setTimeout(() => this.#save(), SAVE_STREAM_EVERY_MS);
+    if (change.type === 'turn.ended' && change.returnedQuestion) this.#chats.discard(this.turn);
+    this.#events.emit({ ...change, chatId: this.turn.chatId, turnId: this.turn.id });
+  };
+
+  end(status: TurnEnded['status'], notice?: string): void {
+    const answer = answerOf(this.turn);
+    const isUnanswered = status === 'failed' && !answer && stepsOf(this.turn).length === 0;
+    this.emit({ type: 'turn.ended', status, answer, notice, returnedQuestion: isUnanswered ? this.turn.question : undefined });
+  }
+
+  /** Ends at a limit with what has been found so far, where it stopped, and the offer to go on. */
+  endAtLimit(limit: string): void {
+    const steps = stepsOf(this.turn);
+    const learned = new Set(steps.flatMap(({ status, result }) => (status === 'done' && result ? [result.summary] : [])));
+    if (!answerOf(this.turn) && learned.size) {
+      this.emit({ type: 'round.started' });
+      this.emit({ type: 'text.delta', text: ['So far:', ...[...learned].slice(-5).map((summary) => `- ${summary}`)].join('\n') });
+    }
+    const where = steps.length ? ` after "${steps.at(-1)?.label}"` : '';
+    this.end('limit', `Steward stopped${where}, because ${limit}. Say "go on" to continue.`);
+  }
+
+  #save(): void {
+    clearTimeout(this.#pendingSave);
+    this.#pendingSave = undefined;
+    this.#chats.save(this.turn);
+  }
+}

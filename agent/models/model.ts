@@ -1,0 +1,70 @@
+import type { TurnChange } from '../contract/events.ts';
+import type { Json, ToolCall } from '../contract/result.ts';
+import type { ModelInfo, Replay, Step, Usage } from '../contract/turn.ts';
+
+export interface ToolSchema {
+  name: string;
+  description: string;
+  parameters: Json;
+  /** The index of the message with which the tool arrived, unless it was there from the start. */
+  arrivedWith?: number;
+}
+
+/** `problem` is set when the call cannot be run as it was written, and says why. */
+export type Call = ToolCall & { problem?: string };
+
+/** History in no provider's format. Every call is followed by its result. */
+export type Message =
+  | { role: 'user'; text: string; note?: string }
+  | { role: 'assistant'; text: string; calls: (ToolCall & { id: string })[]; replay?: Replay }
+  | { role: 'tool'; text: string; step: Step };
+
+export interface ModelRequest {
+  system: string;
+  messages: Message[];
+  tools: ToolSchema[];
+  /** Each purpose keeps its own evaluated prefix, where the model can. */
+  lane?: 'chat' | 'pick' | 'answer';
+  /** How many leading messages are the same in every request of this lane. */
+  fixedMessages?: number;
+  /** Holds the reply to exactly one of these. */
+  choices?: string[];
+  maxTokens?: number;
+}
+
+export type ModelOutput = Extract<TurnChange, { type: 'text.delta' | 'text.replaced' | 'reasoning.delta' | 'model.progress' }>;
+
+export interface ModelStream {
+  signal: AbortSignal;
+  emit(output: ModelOutput): void;
+}
+
+export interface ModelReply {
+  text: string;
+  calls: Call[];
+  usage?: Usage;
+  replay?: Replay;
+}
+
+/** Tool-calling, guided or no model at all: the loop cannot tell them apart. */
+export interface Model {
+  readonly info: ModelInfo;
+  /** Rejects once the signal fires. */
+  respond(request: ModelRequest, stream: ModelStream): Promise<ModelReply>;
+  /** Reads the fixed start of such requests ahead of time, where that helps. */
+  warm?(request: ModelRequest): Promise<void>;
+}
+
+/** What a user message says to a model: the question, then the facts of the moment. */
+export const userText = ({ text, note }: { text: string; note?: string }): string => (note ? `${text}\n\n(${note})` : text);
+
+/** Makes a call out of a name and whatever a model wrote for its arguments. */
+export function parseCall(tool: string, written: unknown): Call {
+  try {
+    const args = typeof written === 'string' ? JSON.parse(written.trim() || '{}') : (written ?? {});
+    if (args && typeof args === 'object' && !Array.isArray(args)) return { tool, args };
+  } catch {
+    // Falls through to the same advice as any other value that is not an object.
+  }
+  return { tool, args: {}, problem: 'The arguments were not a complete JSON object, so the call was not run. Send it again.' };
+}

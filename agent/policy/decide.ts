@@ -1,0 +1,50 @@
+import type { Tier } from '../contract/change.ts';
+import { type Target, targetName } from '../contract/result.ts';
+import type { Grant, Mode } from '../contract/settings.ts';
+
+export interface PolicyCall {
+  tool: string;
+  tier: Tier;
+  /** Empty until there is a plan. No grant covers a call without targets. */
+  targets: Target[];
+  /** Why this may not be exactly what the user meant. A grant without a target does not cover it then. */
+  doubt?: string;
+}
+
+export interface PolicyContext {
+  mode: Mode;
+  readOnly: boolean;
+  /** The grants that belong to this caller. */
+  grants: HeldGrant[];
+}
+
+export type HeldGrant = Grant & { source: string };
+
+export type Decision =
+  | { verdict: 'allow'; by: string }
+  | { verdict: 'ask'; note?: string }
+  | { verdict: 'deny'; by: string; reason: string };
+
+/** The one policy. It is pure, and its order is the order of precedence. */
+export function decide(call: PolicyCall, { mode, readOnly, grants }: PolicyContext): Decision {
+  if (call.tier === 'read') return { verdict: 'allow', by: 'policy' };
+
+  if (call.tier !== 'outbound') {
+    if (readOnly) return { verdict: 'deny', by: 'read-only', reason: 'Steward is set to read-only. That can be switched off in Settings.' };
+    if (mode === 'plan') return { verdict: 'deny', by: 'Plan mode', reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".' };
+  }
+  if (call.tier === 'risky') return { verdict: 'ask', note: 'This is a risky change, so Steward always asks.' };
+
+  const forTool = call.targets.length ? grants.filter(({ tool }) => tool === call.tool) : [];
+  const [first, ...others] = call.targets.map((target) => forTool.find((grant) => names(grant, target)));
+  if (first && others.every(Boolean)) return { verdict: 'allow', by: first.source };
+
+  const blanket = forTool.find(({ target }) => !target);
+  if (!blanket) return { verdict: 'ask' };
+  if (call.doubt) return { verdict: 'ask', note: `You allow this without asking, but ${call.doubt}.` };
+  return { verdict: 'allow', by: blanket.source };
+}
+
+function names({ target }: Grant, candidate: Target): boolean {
+  return [candidate.id, targetName(candidate)].some((name) => name.toLowerCase() === target?.toLowerCase());
+}

@@ -1,0 +1,91 @@
+import { shorten } from '../contract/format.ts';
+import type { Mode } from '../contract/settings.ts';
+import type { Chat, Step, Turn } from '../contract/turn.ts';
+import type { Database } from './database.ts';
+import { ORPHANED } from './lease.ts';
+
+export const INTERRUPTED = 'Steward quit before this answer was finished.';
+
+const SELECT_CHATS = `
+  SELECT id, title, mode, updated_at AS updatedAt,
+    EXISTS (SELECT 1 FROM turns WHERE chat_id = chats.id AND owner IS NOT NULL) AS running
+  FROM chats`;
+
+export class ChatStore {
+  readonly #database: Database;
+  readonly #owner: string;
+
+  constructor(database: Database, owner: string) {
+    this.#database = database;
+    this.#owner = owner;
+  }
+
+  list(): Chat[] {
+    return this.#chats('ORDER BY updated_at DESC');
+  }
+
+  find(id: string): Chat | undefined {
+    return this.#chats('WHERE id = ?', id)[0];
+  }
+
+  turns(chatId: string): Turn[] {
+    return this.#database.documents('SELECT body FROM turns WHERE chat_id = ? ORDER BY position', chatId);
+  }
+
+  /** Adds a running turn, and its chat if that is new. A chat runs one turn at a time, across processes. */
+  begin(turn: Turn): void {
+    this.#database.transaction(() => {
+      if (this.find(turn.chatId)?.running) {
+        throw new Error('This chat is still answering. Wait for it, stop it, or ask in a new chat.');
+      }
+      this.#database.run(
+        `INSERT INTO chats VALUES (?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET mode = excluded.mode, updated_at = excluded.updated_at`,
+        turn.chatId,
+        shorten(turn.question.replace(/\s+/g, ' '), 80),
+        turn.mode,
+        turn.startedAt,
+      );
+      const sql = 'INSERT INTO turns (id, chat_id, owner, body) VALUES (?, ?, ?, ?)';
+      this.#database.run(sql, turn.id, turn.chatId, this.#owner, JSON.stringify(turn));
+    });
+  }
+
+  save(turn: Turn): void {
+    const owner = turn.status === 'running' ? this.#owner : null;
+    this.#database.run('UPDATE turns SET owner = ?, body = ? WHERE id = ?', owner, JSON.stringify(turn), turn.id);
+  }
+
+  /** Forgets a turn, and its chat if that leaves it empty. */
+  discard({ id, chatId }: Turn): void {
+    this.#database.transaction(() => {
+      this.#database.run('DELETE FROM turns WHERE id = ?', id);
+      if (!this.#database.get('SELECT 1 FROM turns WHERE chat_id = ?', chatId)) this.delete(chatId);
+    });
+  }
+
+  setMode(id: string, mode: Mode): void {
+    this.#database.run('UPDATE chats SET mode = ? WHERE id = ?', mode, id);
+  }
+
+  delete(id: string): void {
+    this.#database.run('DELETE FROM chats WHERE id = ?', id);
+  }
+
+  endOrphanedTurns(): void {
+    for (const turn of this.#database.documents<Turn>(`SELECT body FROM turns WHERE ${ORPHANED}`)) {
+      const rounds = turn.rounds.map((round) => ({ ...round, steps: round.steps.map(endStep) }));
+      this.save({ ...turn, rounds, status: 'interrupted', notice: INTERRUPTED, progress: undefined });
+    }
+  }
+
+  #chats(clause: string, ...values: string[]): Chat[] {
+    return this.#database.all<Chat>(`${SELECT_CHATS} ${clause}`, ...values).map((row) => ({ ...row, running: Boolean(row.running) }));
+  }
+}
+
+function endStep(step: Step): Step {
+  if (step.result) return step;
+  const summary = 'Steward quit during this step. If it was a change, the audit log says how far it got.';
+  return { ...step, status: 'stopped', progress: undefined, result: { summary } };
+}

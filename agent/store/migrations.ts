@@ -1,0 +1,44 @@
+/** Step N takes a database from version N to N + 1. A released step is never edited: add another. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE owners (
+    id TEXT PRIMARY KEY,
+    pid INTEGER NOT NULL,
+    renewed_at INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE chats (
+    id TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    updated_at INTEGER NOT NULL
+  ) STRICT;
+
+  -- In the tables below, owner is set only while a process is at work on the row.
+  CREATE TABLE turns (
+    position INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    chat_id TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    owner TEXT,
+    body TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX turns_by_chat ON turns (chat_id);
+  CREATE UNIQUE INDEX one_running_turn_per_chat ON turns (chat_id) WHERE owner IS NOT NULL;
+
+  CREATE TABLE requests (
+    id TEXT PRIMARY KEY,
+    owner TEXT,
+    body TEXT NOT NULL,
+    answer TEXT,
+    decided_by TEXT
+  ) STRICT;
+  CREATE INDEX open_requests ON requests (owner) WHERE answer IS NULL;
+
+  CREATE TABLE audit (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    owner TEXT,
+    body TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX changes_under_way ON audit (owner) WHERE owner IS NOT NULL;
+  `,
+];

@@ -1,0 +1,17 @@
+import type { z } from 'zod';
+
+/** Wrong usage, as opposed to something that went wrong. The command line exits with 2. */
+export class UsageError extends Error {}
+
+/** The `code` of a system error, which `fetch` and others wrap in further errors. */
+export function errorCode(error: unknown): string | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return 'code' in error && typeof error.code === 'string' ? error.code : errorCode(error.cause);
+}
+
+export function rootCause(error: Error): Error {
+  return error.cause instanceof Error ? rootCause(error.cause) : error;
+}
+
+export const describeIssues = ({ issues }: z.ZodError): string =>
+  issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('; ');

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import type { App } from '../../connections/apps.ts';
+import { capitalize, formatList } from '../../contract/format.ts';
+import { appInput } from '../inputs.ts';
+import { changeTool } from '../tool.ts';
+import { planForApp } from './app-plan.ts';
+import { dependenciesOf } from './diagnosis/evidence.ts';
+import { watchItStayUp } from './watch.ts';
+
+const ACTIONS = ['start', 'stop', 'restart'] as const;
+
+const IMPACTS = {
+  start: (name: string) => `${name} starts with its present settings. No data is touched.`,
+  stop: (name: string) => `${name} is unavailable until it is started again. Its data is kept.`,
+  restart: (name: string) => `${name} is unavailable for a moment, and whoever is using it is cut off. Its data is kept.`,
+};
+
+async function runningDependents(app: App, apps: App[]): Promise<string[]> {
+  const others = apps.filter(({ id, state }) => id !== app.id && state === 'running');
+  const dependents = await Promise.all(
+    others.map(async (other) => {
+      const container = await other.site.engine.inspect(other.id).catch(() => undefined);
+      return container && dependenciesOf(other, container, [app]).length ? [other.name] : [];
+    }),
+  );
+  return dependents.flat();
+}
+
+export const appAction = changeTool({
+  name: 'app_action',
+  family: 'apps',
+  tier: 'change',
+  description: 'Start, stop or restart an app.',
+  input: appInput.extend({ action: z.enum(ACTIONS) }),
+  intents: [
+    {
+      command: 'restart {app}',
+      args: { name: '{app}', action: 'restart' },
+      phrasings: [
+        'restart {app}', 'reboot {app}', 'bounce {app}', 'reload {app}', 'relaunch {app}', 'cycle {app}', 'power cycle {app}', 'kick {app}', 'restarting {app}',
+        'give {app} a restart', 'give {app} a kick', 'give {app} a reboot', '{app} needs a restart', 'turn {app} off and on', 'stop and start {app}',
+        'starte {app} neu', '{app} neu starten', '{app} neustarten', 'reinicia {app}', 'reiniciar {app}', 'reinicie {app}', 'redémarre {app}', 'redémarrer {app}',
+        'redémarrez {app}', 'relance {app}', 'riavvia {app}', 'riavviare {app}', 'herstart {app}', '{app} herstarten', 'start {app} opnieuw', 'zrestartuj {app}', 'перезапусти {app}', '重启 {app}',
+      ],
+    },
+    {
+      command: 'start {app}',
+      args: { name: '{app}', action: 'start' },
+      phrasings: [
+        'start {app}', 'start up {app}', 'start {app} up', 'launch {app}', 'run {app}', 'turn on {app}', 'turn {app} on', 'switch on {app}', 'switch {app} on', 'starting {app}',
+        'bring up {app}', 'bring {app} up', 'bring {app} online', 'bring back {app}', 'bring {app} back', 'spin up {app}', 'spin {app} up', 'fire up {app}', 'fire {app} up', 'boot {app}', 'boot up {app}', 'resume {app}', 'unpause {app}',
+        'starte {app}', '{app} starten', 'inicia {app}', 'iniciar {app}', 'arranca {app}', 'enciende {app}', 'démarre {app}', 'démarrer {app}', 'lance {app}', 'avvia {app}', 'inicie {app}', 'запусти {app}', '启动 {app}',
+      ],
+    },
+    {
+      command: 'stop {app}',
+      args: { name: '{app}', action: 'stop' },
+      phrasings: [
+        'stop {app}', 'shut down {app}', 'shut {app} down', 'shutdown {app}', 'shut off {app}', 'shut {app} off', 'turn off {app}', 'turn {app} off', 'switch off {app}', 'switch {app} off', 'stopping {app}',
+        'kill {app}', 'halt {app}', 'take down {app}', 'take {app} down', 'take {app} offline', 'bring down {app}', 'bring {app} down', 'power off {app}', 'spin down {app}',
+        'stoppe {app}', '{app} stoppen', 'beende {app}', '{app} anhalten', 'detén {app}', 'detener {app}', 'para {app}', 'apaga {app}', 'arrête {app}', 'arrêter {app}', 'ferma {app}', 'pare {app}', 'останови {app}', '停止 {app}',
+      ],
+    },
+  ],
+  label: ({ name, action }) => `${capitalize(action)} ${name}`,
+
+  async prepare({ action, ...query }, { homelab }) {
+    const app = await homelab.findApp(query);
+    const container = await app.site.engine.inspect(app.id);
+    const { Running, Paused, Restarting } = container.State;
+    if (action === 'stop' && !Running) return { summary: `${app.name} is already stopped, so nothing was changed.` };
+    if (action === 'start' && Running && !Paused) {
+      return { summary: `${app.name} is already ${Restarting ? 'being restarted by Docker' : 'running'}, so nothing was changed.` };
+    }
+    const effect = Running ? action : 'start';
+    const dependents = effect === 'start' ? [] : await runningDependents(app, await homelab.appsOn(app.site.server));
+    const alsoHit = dependents.length ? ` This also affects ${formatList(dependents)}.` : '';
+    const isRemoved = action === 'stop' && container.HostConfig.AutoRemove;
+    return {
+      ...planForApp(app, container),
+      title: `${capitalize(action)} ${app.name}`,
+      impact: (isRemoved ? `Docker deletes ${app.name} once it stops, with any data outside its named volumes and mounts.` : IMPACTS[effect](app.name)) + alsoHit,
+      risky: isRemoved,
+      data: { app, action: Paused && action === 'start' ? ('unpause' as const) : action },
+    };
+  },
+
+  apply: ({ app, action }) => app.site.engine.act(app.id, action),
+
+  async verify({ app, action }, context) {
+    if (action !== 'stop') return watchItStayUp(app, context);
+    const isRunning = (await app.site.engine.list()).some(({ Id, State }) => Id === app.id && State === 'running');
+    return isRunning
+      ? { outcome: 'still_failing', summary: `${app.name} is running again. Something other than Docker starts it.` }
+      : { outcome: 'verified', summary: `${app.name} has stopped.` };
+  },
+});

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { plural, shorten } from '../../contract/format.ts';
+import { appInput } from '../inputs.ts';
+import { readTool } from '../tool.ts';
+import { ago } from './describe.ts';
+import { logText, looksLikeError } from './log-lines.ts';
+
+const DEFAULT_LINES = 100;
+const MAX_LINES = 10_000;
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3600_000, d: 86_400_000, w: 604_800_000 };
+
+function parseSince(since: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)s?(?: ago)?$/.exec(since.toLowerCase()) ?? [];
+  if (amount) return Date.now() - Number(amount) * (UNIT_MS[unit.charAt(0)] ?? 0);
+  // A bare date would otherwise be read as midnight in UTC.
+  const time = /^\d{4}-\d\d-\d\d/.test(since) ? Date.parse(since.length === 10 ? `${since}T00:00` : since) : Number.NaN;
+  if (Number.isNaN(time)) throw new Error(`"${since}" is not a time. Give an age such as 10m, 2h or 3d, or a date such as 2026-01-31T08:00.`);
+  return time;
+}
+
+export const readLogs = readTool({
+  name: 'read_logs',
+  family: 'apps',
+  tier: 'read',
+  description: "An app's last log lines. since: like 2h. match: plain text.",
+  input: appInput.extend({
+    lines: z.int().min(1).max(MAX_LINES).optional(),
+    since: z.string().trim().max(50).optional(),
+    match: z.string().trim().max(200).optional(),
+  }),
+  intents: [
+    {
+      command: 'logs of {app}',
+      args: { name: '{app}', lines: '{number?}' },
+      phrasings: [
+        'show the logs of {app}', '{app} logs', 'tail the {app} log', 'last log lines of {app}', 'what has {app} been logging',
+        'what did {app} print', '{app} output', 'any errors in the {app} log', 'Protokoll von {app}', 'registros de {app}', 'journaux de {app}',
+      ],
+    },
+  ],
+  label: ({ name }) => `Read the log of ${name}`,
+  async run({ lines = DEFAULT_LINES, since, match, ...query }, { homelab }) {
+    const from = since ? Math.max(parseSince(since), 0) : undefined;
+    const app = await homelab.findApp(query);
+    const { engine } = app.site;
+    // The search runs on redacted lines, so it cannot be used to guess a secret letter by letter.
+    const searched = await engine.logs(await engine.inspect(app.id), { lines: match ? MAX_LINES : lines, since: from });
+    const found = searched.filter(({ text }) => text.toLowerCase().includes(match?.toLowerCase() ?? '')).slice(-lines);
+
+    const scope = `${match ? ` with "${match}", among the last ${searched.length},` : ''}${since ? ` since ${since}` : ''}`;
+    const last = found.at(-1);
+    if (!last) return { summary: `There are no lines${scope} in the log of ${app.name}.` };
+    const errors = found.filter(({ text }) => looksLikeError(text));
+    const notable = errors.at(-1) ?? last;
+    const verdict = errors.length ? `${errors.length} of them mention an error; the latest` : 'None mentions an error. The last';
+    return {
+      summary: `Here ${found.length === 1 ? 'is' : 'are'} ${plural(found.length, 'line')}${scope} from the log of ${app.name}. ${verdict}, ${ago(notable.at)}, reads "${shorten(notable.text, 160)}".`,
+      views: [{ type: 'text', title: `Log of ${app.name}`, text: logText(found) }],
+    };
+  },
+});

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { formatList } from '../../contract/format.ts';
+import { nameInput } from '../inputs.ts';
+import { CORE, type Family, readTool, type Tool } from '../tool.ts';
+
+export const loadTools = (families: Family[]): Tool =>
+  readTool({
+    name: 'load_tools',
+    family: CORE,
+    tier: 'read',
+    description: `Load more tools. Families: ${families.map(({ name, holds }) => `${name} (${holds})`).join(', ')}.`,
+    input: z.strictObject({ families: z.array(nameInput).min(1).max(20) }),
+    intents: [],
+    label: (input) => `Load the tools for ${formatList(input.families)}`,
+    run: async (input, { loadFamilies }) => ({ summary: `Loaded ${formatList(loadFamilies(input.families))}.` }),
+  });

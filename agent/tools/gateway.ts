@@ -1,0 +1,121 @@
+import type { Caller } from '../changes/caller.ts';
+import type { ChangePath, StepEnding } from '../changes/change-path.ts';
+import type { Requests } from '../changes/requests.ts';
+import type { Homelab } from '../connections/homelab.ts';
+import type { StepEvent } from '../contract/events.ts';
+import { messageOf } from '../contract/format.ts';
+import type { Json, ToolResult } from '../contract/result.ts';
+import type { Settings } from '../contract/settings.ts';
+import type { Step } from '../contract/turn.ts';
+import type { Call } from '../models/model.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import { newId } from '../store/ids.ts';
+import { untilAborted } from '../support/abort.ts';
+import { cutMiddle } from '../support/text.ts';
+import type { Tool, ToolContext } from './tool.ts';
+import type { Toolbox } from './toolbox.ts';
+
+export interface CallSession extends Caller {
+  report(event: StepEvent): void;
+  familiesLoaded(families: string[]): void;
+}
+
+interface Services {
+  toolbox: Toolbox;
+  changes: ChangePath;
+  requests: Requests;
+  homelab: Homelab;
+  redactor: Redactor;
+  settings(): Settings;
+}
+
+/** The one way to run a tool, for models and scripts alike. It validates, redacts and cuts for all of them. */
+export class Gateway {
+  readonly #services: Services;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  /** Whether the call is a read, and so may run beside others. A call to no tool at all does nothing either. */
+  onlyReads({ tool }: Call): boolean {
+    try {
+      return this.#services.toolbox.find(tool).tier === 'read';
+    } catch {
+      return true;
+    }
+  }
+
+  /** Never throws: whatever goes wrong becomes the step's result, for the model to read. */
+  async run(call: Call, session: CallSession): Promise<Step> {
+    const { redactor } = this.#services;
+    const resolved = this.#resolve(call);
+    let step: Step = { id: newId(), tool: call.tool, args: call.args, label: call.tool, status: 'running' };
+    if ('tool' in resolved) step = { ...step, tool: resolved.tool.name, args: resolved.args, label: resolved.tool.label(resolved.args) };
+    session.report({ type: 'step.started', step: redactor.deep(step) });
+
+    const update = (changes: Partial<Step>): void => {
+      if (step.result) return;
+      step = { ...step, ...changes };
+      session.report({ type: 'step.updated', step: redactor.deep(step) });
+    };
+    const failed = (error: unknown): StepEnding =>
+      session.signal.aborted
+        ? { status: 'stopped', result: { summary: 'The user stopped this step.' } }
+        : { status: 'failed', result: { summary: messageOf(error) } };
+    const ending = 'tool' in resolved ? await this.#execute(resolved, session, update).catch(failed) : failed(resolved.error);
+
+    step = redactor.deep({ ...step, ...ending, progress: undefined });
+    session.report({ type: 'step.ended', step });
+    return step;
+  }
+
+  #resolve(call: Call): { tool: Tool; args: Json } | { error: unknown } {
+    const { toolbox } = this.#services;
+    if (call.problem) return { error: call.problem };
+    try {
+      const tool = toolbox.find(call.tool);
+      return { tool, args: toolbox.parse(tool, call.args) };
+    } catch (error) {
+      return { error };
+    }
+  }
+
+  async #execute({ tool, args }: { tool: Tool; args: Json }, session: CallSession, update: (changes: Partial<Step>) => void): Promise<StepEnding> {
+    session.signal.throwIfAborted();
+    const { toolbox, changes, requests, homelab, settings } = this.#services;
+    const waitFor = <Value>(answer: Promise<Value>): Promise<Value> => {
+      update({ status: 'waiting' });
+      return answer.finally(() => update({ status: 'running' }));
+    };
+    const context: ToolContext = {
+      homelab,
+      settings: settings(),
+      signal: session.signal,
+      progress: (progress) => update({ progress }),
+      ask: async (question, choices) => {
+        const { answer } = await waitFor(requests.ask({ kind: 'question', question, choices }, session));
+        return answer.type === 'reply' ? answer.text : undefined;
+      },
+      loadFamilies: (names) => {
+        const families = names.map((name) => toolbox.family(name));
+        session.familiesLoaded(families.map(({ name }) => name));
+        return families.flatMap(({ tools }) => tools.map(({ name }) => name));
+      },
+    };
+    // A model may know a tool's name without having loaded it.
+    session.familiesLoaded([tool.family]);
+
+    const ending: StepEnding =
+      tool.tier === 'read'
+        ? { status: 'done', result: await untilAborted(tool.run(args, context), session.signal) }
+        : await changes.carryOut({ tool, args, context, caller: session, waitFor });
+    return { ...ending, result: this.#bounded(ending.result, context.settings.limits.resultKilobytes * 1024) };
+  }
+
+  /** Redacts before it cuts, so that no secret is left half showing and past recognition. */
+  #bounded(result: ToolResult, maxBytes: number): ToolResult {
+    const { views, ...rest } = this.#services.redactor.deep(result);
+    return { ...rest, views: views?.map((view) => (view.type === 'text' ? { ...view, text: cutMiddle(view.text, maxBytes) } : view)) };
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { formatList } from '../contract/format.ts';
+import type { Json } from '../contract/result.ts';
+import type { ToolListing } from '../contract/state.ts';
+import type { ToolSchema } from '../models/model.ts';
+import { describeIssues, UsageError } from '../support/errors.ts';
+import { nearestNames, squash } from '../support/text.ts';
+import { repairArguments } from './repair.ts';
+import { CORE, type Family, type Tool } from './tool.ts';
+
+/** Bounds and patterns cost tokens and trip some servers. The zod schema still enforces them. */
+const LEFT_OUT = new Set(['$schema', 'additionalProperties', 'minLength', 'maxLength', 'minimum', 'maximum', 'minItems', 'maxItems']);
+
+function parametersOf(tool: Tool): Json {
+  const full = z.toJSONSchema(tool.input, { io: 'input' });
+  return JSON.parse(JSON.stringify(full, (key, value) => (LEFT_OUT.has(key) ? undefined : value)));
+}
+
+/** Every tool there is, by family. */
+export class Toolbox {
+  readonly families: Family[];
+  readonly tools: Tool[];
+
+  constructor(families: Family[]) {
+    this.families = families;
+    this.tools = families.flatMap((family) => family.tools);
+  }
+
+  listing(): ToolListing[] {
+    return this.tools.map(({ name, family, tier, description }) => ({ name, family, tier, description }));
+  }
+
+  find(name: string): Tool {
+    const tool = this.tools.find((candidate) => squash(candidate.name) === squash(name));
+    if (tool) return tool;
+    const nearest = nearestNames(name, this.tools.map((candidate) => candidate.name), 3);
+    throw new UsageError(`There is no tool called "${name}". The nearest are ${formatList(nearest)}.`);
+  }
+
+  family(name: string): Family {
+    const family = this.families.find((candidate) => squash(candidate.name) === squash(name));
+    if (family) return family;
+    const known = formatList(this.families.map((each) => each.name).filter((each) => each !== CORE));
+    throw new UsageError(`There is no tool family called "${name}". Choose from ${known}.`);
+  }
+
+  schemas(family: string): ToolSchema[] {
+    const tools = this.families.find(({ name }) => name === family)?.tools ?? [];
+    return tools.map((tool) => ({ name: tool.name, description: tool.description, parameters: parametersOf(tool) }));
+  }
+
+  /** Mends near misses. The error for anything worse tells a model enough to correct itself. */
+  parse(tool: Tool, args: Json): Json {
+    const parameters = parametersOf(tool);
+    const parsed = tool.input.safeParse(repairArguments(args, parameters));
+    if (parsed.success) return parsed.data as Json;
+    throw new UsageError(`Wrong arguments for ${tool.name}. ${describeIssues(parsed.error)}. It takes ${signature(parameters)}.`);
+  }
+}
+
+function signature({ properties = {}, required = [] }: Json): string {
+  const names = Object.keys(properties as Json).map((name) => ((required as string[]).includes(name) ? name : `${name}?`));
+  return `{${names.join(', ')}}`;
+}
