@@ -110,8 +110,13 @@ export class ChangePath {
     return { status: caller.signal.aborted ? 'stopped' : 'declined', result: { summary } };
   }
 
-  async #recheckAndApply(change: Change, plan: Plan, consent: Consent): Promise<{ entry: number; data: unknown } | StepEnding | 'stale'> {
-    const notApplied = (outcomeSummary: string): void => void this.#record(change, plan, { ...consent, outcome: 'not_applied', outcomeSummary });
+  async #recheckAndApply(
+    change: Change,
+    plan: Plan,
+    consent: Consent,
+  ): Promise<{ entry: number; data: unknown } | StepEnding | 'stale'> {
+    const notApplied = (outcomeSummary: string): void =>
+      void this.#record(change, plan, { ...consent, outcome: 'not_applied', outcomeSummary });
 
     const fresh = await untilAborted(this.#prepare(change), change.caller.signal).catch((error) => {
       notApplied(change.caller.signal.aborted ? 'The turn was stopped first.' : messageOf(error));
@@ -156,7 +161,10 @@ export class ChangePath {
 
   #refuse(change: Change, { by, reason }: Denial, plan?: Plan): StepEnding {
     this.#record(change, plan, { decision: 'refused', decidedBy: by, reason });
-    return { status: 'refused', result: { summary: `"${plan?.title ?? change.tool.label(change.args)}" was not done. ${reason}` } };
+    return {
+      status: 'refused',
+      result: { summary: `"${plan?.title ?? change.tool.label(change.args)}" was not done. ${reason}` },
+    };
   }
 
   #record({ tool, args, caller }: Change, plan: Plan | undefined, entry: Consent & Partial<NewAuditEntry>): number {

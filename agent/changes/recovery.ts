@@ -5,12 +5,29 @@ import { type Requests, steward } from './requests.ts';
 const QUIT = 'Steward quit before anyone answered.';
 
 /** Closes the turns, cards and changes of processes that are gone. None of it is ever resumed. */
-export function closeOrphanedWork({ chats, requests, audit }: { chats: ChatStore; requests: Requests; audit: AuditLog }): void {
+export function closeOrphanedWork({
+  chats,
+  requests,
+  audit,
+}: {
+  chats: ChatStore;
+  requests: Requests;
+  audit: AuditLog;
+}): void {
   chats.endOrphanedTurns();
   audit.concludeOrphans();
   for (const request of requests.declineOrphans(steward(QUIT))) {
     if (request.kind !== 'approval') continue;
     const { plan, askedBy } = request;
-    audit.record({ tool: plan.tool, args: {}, title: plan.title, plan, askedBy, decidedBy: 'Steward', decision: 'declined', reason: QUIT });
+    audit.record({
+      tool: plan.tool,
+      args: {},
+      title: plan.title,
+      plan,
+      askedBy,
+      decidedBy: 'Steward',
+      decision: 'declined',
+      reason: QUIT,
+    });
   }
 }

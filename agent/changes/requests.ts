@@ -43,7 +43,14 @@ export class Requests {
   /** Resolves with the answer. Running out of time, or a fired signal, counts as declining. */
   async ask(body: ApprovalBody | QuestionBody, { askedBy, chatId, signal }: Asker): Promise<Decided> {
     const createdAt = Date.now();
-    const request = { ...body, id: newId(), askedBy, chatId, createdAt, expiresAt: createdAt + PATIENCE_MINUTES * 60_000 };
+    const request = {
+      ...body,
+      id: newId(),
+      askedBy,
+      chatId,
+      createdAt,
+      expiresAt: createdAt + PATIENCE_MINUTES * 60_000,
+    };
     const sql = 'INSERT INTO requests (id, owner, body) VALUES (?, ?, ?)';
     this.#database.run(sql, request.id, this.#owner, JSON.stringify(request));
 
@@ -72,7 +79,11 @@ export class Requests {
     const [request] = this.#database.documents<Request>('SELECT body FROM requests WHERE id = ?', typedId(id));
     if (!request) throw new Error(`There is no request ${id}. "steward requests" lists those that wait.`);
     if (decided.answer.type === (request.kind === 'approval' ? 'reply' : 'approve')) {
-      throw new Error(request.kind === 'approval' ? 'A card can only be approved or declined.' : 'This is a question: answer it in its chat.');
+      throw new Error(
+        request.kind === 'approval'
+          ? 'A card can only be approved or declined.'
+          : 'This is a question: answer it in its chat.',
+      );
     }
     // After a sleep, an answer can get here before the poll has noticed the time.
     if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);

@@ -51,7 +51,8 @@ export function appOf(site: Site, listed: Docker.ContainerInfo): App {
 export const targetOf = ({ site, name }: App): Target => ({ connection: site.server.name, kind: 'app', id: name });
 
 /** `lscr.io/linuxserver/jellyfin:10` is `jellyfin`. */
-export const imageName = ({ image }: App): string => image.replace(/@.*/, '').split('/').at(-1)?.replace(/:.*/, '') ?? image;
+export const imageName = ({ image }: App): string =>
+  image.replace(/@.*/, '').split('/').at(-1)?.replace(/:.*/, '') ?? image;
 
 export interface AppMatch {
   apps: App[];
@@ -79,7 +80,10 @@ export function matchApps(apps: App[], name: string): AppMatch {
     const matching = apps.filter(test);
     if (matching.length) return { apps: matching, exact: exactTests.includes(test) };
   }
-  const nearest = nearestNames(typed, apps.map((app) => app.name));
+  const nearest = nearestNames(
+    typed,
+    apps.map((app) => app.name),
+  );
   const hint = nearest.length ? `The nearest names are ${formatList(nearest)}.` : 'There are no apps here at all.';
   throw new Error(`There is no app called "${typed}". ${hint}`);
 }
@@ -87,6 +91,9 @@ export function matchApps(apps: App[], name: string): AppMatch {
 export function onlyApp({ apps }: AppMatch, name: string): App {
   const [app, ...others] = apps;
   if (app && others.length === 0) return app;
-  const names = formatList(apps.map((candidate) => candidate.name), { limit: 8, or: true });
+  const names = formatList(
+    apps.map((candidate) => candidate.name),
+    { limit: 8, or: true },
+  );
   throw new Error(`"${name.trim()}" could mean ${names}. Name one of them.`);
 }

@@ -28,7 +28,9 @@ export class Homelab {
     const found = this.#servers.filter((server) => squash(server.name) === wanted);
     if (found.length) return found;
     const known = formatList(this.#servers.map((server) => `"${server.name}"`));
-    throw new Error(`There is no server called "${name.trim()}". Steward knows ${known}. Leave the server out to look on all.`);
+    throw new Error(
+      `There is no server called "${name.trim()}". Steward knows ${known}. Leave the server out to look on all.`,
+    );
   }
 
   async appsOn(server: Server): Promise<App[]> {

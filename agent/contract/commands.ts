@@ -55,7 +55,9 @@ interface CommandResults {
 
 export type CommandName = keyof typeof commandInputs;
 export type CommandInput<Name extends CommandName> = z.output<(typeof commandInputs)[Name]>;
-export type CommandResult<Name extends CommandName> = Name extends keyof CommandResults ? CommandResults[Name] : unknown;
+export type CommandResult<Name extends CommandName> = Name extends keyof CommandResults
+  ? CommandResults[Name]
+  : unknown;
 
 /** Errors cross the process boundary as values, which keeps their messages as they were written. */
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; error: string };

@@ -3,9 +3,7 @@ import type { AppState } from './state.ts';
 import type { ModelInfo, Progress, Replay, Round, Step, Turn, TurnStatus, Usage } from './turn.ts';
 
 export type StepEvent =
-  | { type: 'step.started'; step: Step }
-  | { type: 'step.updated'; step: Step }
-  | { type: 'step.ended'; step: Step };
+  { type: 'step.started'; step: Step } | { type: 'step.updated'; step: Step } | { type: 'step.ended'; step: Step };
 
 /** What happens within a turn. Folded in order, these make up the turn. */
 export type TurnChange =
@@ -32,10 +30,10 @@ export interface TurnEnded {
 export type TurnEvent = ({ type: 'turn.started'; turn: Turn } | TurnChange) & { chatId: string; turnId: string };
 
 export type RequestEvent =
-  | { type: 'request.opened'; request: Request }
-  | { type: 'request.closed'; requestId: string; decidedBy: string };
+  { type: 'request.opened'; request: Request } | { type: 'request.closed'; requestId: string; decidedBy: string };
 
-export type StewardEvent = TurnEvent | RequestEvent | { type: 'state.changed'; state: Partial<AppState> };
+/** A step outside any turn comes from `steward call`. */
+export type StewardEvent = TurnEvent | StepEvent | RequestEvent | { type: 'state.changed'; state: Partial<AppState> };
 
 /** Numbered, so that a view which loaded a snapshot can tell which events it already holds. */
 export type NumberedEvent = StewardEvent & { seq: number };

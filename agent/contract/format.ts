@@ -33,6 +33,9 @@ export const shorten = (text: string, length: number): string =>
 
 /** Spells out control, invisible and direction-changing characters, so that a card cannot hide anything. */
 export const revealHidden = (text: string): string =>
-  text.replace(/[^\P{C}\n\t]/gu, (hidden) => `‹U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`);
+  text.replace(
+    /[^\P{C}\n\t]/gu,
+    (hidden) => `‹U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`,
+  );
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -93,7 +93,8 @@ export const answerOf = (turn: Turn): string =>
     .join('\n\n');
 
 export function totalUsage(usages: (Usage | undefined)[]): Usage {
-  const sum = (key: 'input' | 'output' | 'cached'): number => usages.reduce((total, usage) => total + (usage?.[key] ?? 0), 0);
+  const sum = (key: 'input' | 'output' | 'cached'): number =>
+    usages.reduce((total, usage) => total + (usage?.[key] ?? 0), 0);
   const estimated = usages.some((usage) => usage?.estimated);
   return { input: sum('input'), output: sum('output'), cached: sum('cached'), ...(estimated && { estimated }) };
 }

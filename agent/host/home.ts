@@ -18,7 +18,9 @@ export function ensureHome(): string {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
   } catch (error) {
-    throw new Error(`Steward cannot keep its data in ${home} (${messageOf(error)}). Set STEWARD_HOME to a folder that you can write to.`);
+    throw new Error(
+      `Steward cannot keep its data in ${home} (${messageOf(error)}). Set STEWARD_HOME to a folder that you can write to.`,
+    );
   }
   return home;
 }

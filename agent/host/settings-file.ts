@@ -42,11 +42,14 @@ export class SettingsFile {
     } catch (error) {
       throw this.#unusable(`it is not JSON in UTF-8 (${messageOf(error)})`);
     }
-    if (!value || typeof value !== 'object' || Array.isArray(value)) throw this.#unusable('it does not hold a JSON object');
+    if (!value || typeof value !== 'object' || Array.isArray(value))
+      throw this.#unusable('it does not hold a JSON object');
     return value as Json;
   };
 
   #unusable(cause: string): Error {
-    return new Error(`${this.path} cannot be used: ${cause}. Correct the file, or move it away to start from the defaults.`);
+    return new Error(
+      `${this.path} cannot be used: ${cause}. Correct the file, or move it away to start from the defaults.`,
+    );
   }
 }

@@ -21,14 +21,18 @@ export class Allowance {
   }
 
   takeRound(): boolean {
-    if (++this.#rounds > this.#limits.rounds) this.exceeded = `it reached the limit of ${plural(this.#limits.rounds, 'round')}`;
+    if (++this.#rounds > this.#limits.rounds)
+      this.exceeded = `it reached the limit of ${plural(this.#limits.rounds, 'round')}`;
     return !this.exceeded;
   }
 
   /** The call to run, or undefined if the turn may not make it. */
   takeCall(call: Call): Call | undefined {
-    const repeats = this.#made.filter(({ tool, args }) => tool === call.tool && isDeepStrictEqual(args, call.args)).length;
-    if (++this.#calls > this.#limits.toolCalls) this.exceeded ??= `it reached the limit of ${plural(this.#limits.toolCalls, 'tool call')}`;
+    const repeats = this.#made.filter(
+      ({ tool, args }) => tool === call.tool && isDeepStrictEqual(args, call.args),
+    ).length;
+    if (++this.#calls > this.#limits.toolCalls)
+      this.exceeded ??= `it reached the limit of ${plural(this.#limits.toolCalls, 'tool call')}`;
     if (repeats > RUNS_OF_ONE_CALL) this.exceeded ??= `the model kept repeating one call (${call.tool})`;
     if (this.exceeded) return undefined;
     this.#made.push(call);

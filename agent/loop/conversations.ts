@@ -2,7 +2,7 @@ import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
 import type { Turn } from '../contract/turn.ts';
-import type { Model } from '../models/model.ts';
+import type { Model, ModelRequest } from '../models/model.ts';
 import type { ChatGrants } from '../policy/grants.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import { type ChatStore, INTERRUPTED } from '../store/chats.ts';
@@ -81,7 +81,8 @@ export class Conversations {
 
   async stop(chatId: string): Promise<void> {
     const own = this.#running.get(chatId);
-    if (!own && this.#services.chats.find(chatId)?.running) throw new Error('This chat is running in a terminal or another window. Stop it there.');
+    if (!own && this.#services.chats.find(chatId)?.running)
+      throw new Error('This chat is running in a terminal or another window. Stop it there.');
     own?.running.abort.abort();
     await own?.ended;
   }
@@ -98,13 +99,15 @@ export class Conversations {
     await Promise.all([...this.#running.keys()].map((chatId) => this.stop(chatId)));
   }
 
-  async warm(model: Model): Promise<void> {
-    await model.warm?.(buildRequest([], this.#services.toolbox, model.info, this.#services.settings().limits));
+  /** What a new chat sends before its question: the system text and the core tools. */
+  firstRequest({ info }: Model): ModelRequest {
+    return buildRequest([], this.#services.toolbox, info, this.#services.settings().limits);
   }
 
   #existing(chatId: string): string {
     const chat = this.#services.chats.find(typedId(chatId));
-    if (!chat) throw new Error(`There is no chat ${chatId}. It may have been deleted; "steward chats" lists the others.`);
+    if (!chat)
+      throw new Error(`There is no chat ${chatId}. It may have been deleted; "steward chats" lists the others.`);
     return chat.id;
   }
 
@@ -158,7 +161,9 @@ function checked(question: string): string {
   const text = question.replaceAll('\r\n', '\n').trim();
   if (!text) throw new UsageError('The question is empty. Ask something, such as "is everything ok?"');
   if (text.length > MAX_QUESTION_LENGTH) {
-    throw new UsageError(`The question has ${text.length} characters, and the limit is ${MAX_QUESTION_LENGTH}. Shorten it.`);
+    throw new UsageError(
+      `The question has ${text.length} characters, and the limit is ${MAX_QUESTION_LENGTH}. Shorten it.`,
+    );
   }
   return text;
 }

@@ -32,13 +32,18 @@ export function resultText({ status, result }: Step, maxBytes: number): string {
  * together, so no Stop, crash or limit can leave one without the other.
  */
 export function entriesOf(turn: Turn, maxResultBytes: number): Entry[] {
-  const entries: Entry[] = [{ message: { role: 'user', text: turn.question, note: noteFor(turn) }, families: turn.families }];
+  const entries: Entry[] = [
+    { message: { role: 'user', text: turn.question, note: noteFor(turn), mode: turn.mode }, families: turn.families },
+  ];
   for (const { text, steps, replay, families } of turn.rounds) {
     if (!text && steps.length === 0) continue;
     const calls = steps.map(({ id, tool, args }) => ({ id, tool, args }));
     entries.push({ message: { role: 'assistant', text, calls, replay }, families: [] });
     for (const step of steps) {
-      entries.push({ message: { role: 'tool', text: resultText(step, maxResultBytes), step }, families: step === steps.at(-1) ? families : [] });
+      entries.push({
+        message: { role: 'tool', text: resultText(step, maxResultBytes), step },
+        families: step === steps.at(-1) ? families : [],
+      });
     }
   }
   // Several providers refuse a question that directly follows a result or another question.

@@ -9,7 +9,15 @@ export const SYSTEM_PROMPT = [
 ].join('\n');
 
 export function noteFor({ startedAt, timeZone, mode }: Turn): string {
-  const options = { weekday: 'long', year: 'numeric', month: '2-digit', day: '2-digit', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+  const options = {
+    weekday: 'long',
+    year: 'numeric',
+    month: '2-digit',
+    day: '2-digit',
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+  } as const;
   const parts = new Intl.DateTimeFormat('en', { ...options, timeZone }).formatToParts(startedAt);
   const { weekday, year, month, day, hour, minute } = Object.fromEntries(parts.map(({ type, value }) => [type, value]));
   const now = `Now: ${weekday} ${year}-${month}-${day} ${hour}:${minute}, ${timeZone}.`;

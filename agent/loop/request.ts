@@ -21,19 +21,33 @@ export const familiesOf = (turns: Turn[]): string[] =>
 /** A family stays loaded in its chat, even once the turn that loaded it has left the window. */
 function toolsOf(turns: Turn[], entries: Entry[], toolbox: Toolbox): ToolSchema[] {
   return [...new Set([CORE, ...familiesOf(turns)])].flatMap((family) => {
-    const arrivedWith = family === CORE ? undefined : Math.max(entries.findIndex(({ families }) => families.includes(family)), 0);
+    const arrivedWith =
+      family === CORE
+        ? undefined
+        : Math.max(
+            entries.findIndex(({ families }) => families.includes(family)),
+            0,
+          );
     return toolbox.schemas(family).map((schema) => ({ ...schema, arrivedWith }));
   });
 }
 
 /** The chat as the next request. Where it does not fit, the oldest turns go first, then results shrink. */
-export function buildRequest(turns: Turn[], toolbox: Toolbox, model: ModelInfo, limits: Settings['limits']): ModelRequest {
+export function buildRequest(
+  turns: Turn[],
+  toolbox: Toolbox,
+  model: ModelInfo,
+  limits: Settings['limits'],
+): ModelRequest {
   const fixedTokens = estimateTokens(SYSTEM_PROMPT + JSON.stringify(toolsOf(turns, [], toolbox)));
   // Guided turns send their model one result at a time, never this history.
   const room = model.kind === 'tool-calling' ? model.contextWindow * FOR_THE_PROMPT - fixedTokens : Infinity;
   const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { message }) => sum + tokensOf(message), 0);
 
-  let resultBytes = Math.min(limits.resultKilobytes * 1024, Math.floor(model.contextWindow * FOR_ONE_RESULT * BYTES_PER_TOKEN));
+  let resultBytes = Math.min(
+    limits.resultKilobytes * 1024,
+    Math.floor(model.contextWindow * FOR_ONE_RESULT * BYTES_PER_TOKEN),
+  );
   let entries: Entry[] = [];
   for (const turn of turns.toReversed()) {
     const earlier = [...entriesOf(turn, resultBytes), ...entries];
@@ -44,5 +58,9 @@ export function buildRequest(turns: Turn[], toolbox: Toolbox, model: ModelInfo, 
     resultBytes = Math.max(Math.floor(resultBytes / 2), MIN_RESULT_BYTES);
     entries = turns.slice(-1).flatMap((turn) => entriesOf(turn, resultBytes));
   }
-  return { system: SYSTEM_PROMPT, messages: entries.map(({ message }) => message), tools: toolsOf(turns, entries, toolbox) };
+  return {
+    system: SYSTEM_PROMPT,
+    messages: entries.map(({ message }) => message),
+    tools: toolsOf(turns, entries, toolbox),
+  };
 }

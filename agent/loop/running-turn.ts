@@ -37,16 +37,27 @@ export class RunningTurn {
   end(status: TurnEnded['status'], notice?: string): void {
     const answer = answerOf(this.turn);
     const isUnanswered = status === 'failed' && !answer && stepsOf(this.turn).length === 0;
-    this.emit({ type: 'turn.ended', status, answer, notice, returnedQuestion: isUnanswered ? this.turn.question : undefined });
+    this.emit({
+      type: 'turn.ended',
+      status,
+      answer,
+      notice,
+      returnedQuestion: isUnanswered ? this.turn.question : undefined,
+    });
   }
 
   /** Ends at a limit with what has been found so far, where it stopped, and the offer to go on. */
   endAtLimit(limit: string): void {
     const steps = stepsOf(this.turn);
-    const learned = new Set(steps.flatMap(({ status, result }) => (status === 'done' && result ? [result.summary] : [])));
+    const learned = new Set(
+      steps.flatMap(({ status, result }) => (status === 'done' && result ? [result.summary] : [])),
+    );
     if (!answerOf(this.turn) && learned.size) {
       this.emit({ type: 'round.started' });
-      this.emit({ type: 'text.delta', text: ['So far:', ...[...learned].slice(-5).map((summary) => `- ${summary}`)].join('\n') });
+      this.emit({
+        type: 'text.delta',
+        text: ['So far:', ...[...learned].slice(-5).map((summary) => `- ${summary}`)].join('\n'),
+      });
     }
     const where = steps.length ? ` after "${steps.at(-1)?.label}"` : '';
     this.end('limit', `Steward stopped${where}, because ${limit}. Say "go on" to continue.`);

@@ -1,5 +1,6 @@
 import type { TurnChange } from '../contract/events.ts';
 import type { Json, ToolCall } from '../contract/result.ts';
+import type { Mode } from '../contract/settings.ts';
 import type { ModelInfo, Replay, Step, Usage } from '../contract/turn.ts';
 
 export interface ToolSchema {
@@ -15,7 +16,7 @@ export type Call = ToolCall & { problem?: string };
 
 /** History in no provider's format. Every call is followed by its result. */
 export type Message =
-  | { role: 'user'; text: string; note?: string }
+  | { role: 'user'; text: string; note?: string; mode?: Mode }
   | { role: 'assistant'; text: string; calls: (ToolCall & { id: string })[]; replay?: Replay }
   | { role: 'tool'; text: string; step: Step };
 
@@ -24,7 +25,7 @@ export interface ModelRequest {
   messages: Message[];
   tools: ToolSchema[];
   /** Each purpose keeps its own evaluated prefix, where the model can. */
-  lane?: 'chat' | 'pick' | 'answer';
+  lane?: 'chat' | 'pick' | 'answer' | 'talk';
   /** How many leading messages are the same in every request of this lane. */
   fixedMessages?: number;
   /** Holds the reply to exactly one of these. */
@@ -32,7 +33,10 @@ export interface ModelRequest {
   maxTokens?: number;
 }
 
-export type ModelOutput = Extract<TurnChange, { type: 'text.delta' | 'text.replaced' | 'reasoning.delta' | 'model.progress' }>;
+export type ModelOutput = Extract<
+  TurnChange,
+  { type: 'text.delta' | 'text.replaced' | 'reasoning.delta' | 'model.progress' }
+>;
 
 export interface ModelStream {
   signal: AbortSignal;
@@ -56,7 +60,8 @@ export interface Model {
 }
 
 /** What a user message says to a model: the question, then the facts of the moment. */
-export const userText = ({ text, note }: { text: string; note?: string }): string => (note ? `${text}\n\n(${note})` : text);
+export const userText = ({ text, note }: { text: string; note?: string }): string =>
+  note ? `${text}\n\n(${note})` : text;
 
 /** Makes a call out of a name and whatever a model wrote for its arguments. */
 export function parseCall(tool: string, written: unknown): Call {
@@ -66,5 +71,9 @@ export function parseCall(tool: string, written: unknown): Call {
   } catch {
     // Falls through to the same advice as any other value that is not an object.
   }
-  return { tool, args: {}, problem: 'The arguments were not a complete JSON object, so the call was not run. Send it again.' };
+  return {
+    tool,
+    args: {},
+    problem: 'The arguments were not a complete JSON object, so the call was not run. Send it again.',
+  };
 }

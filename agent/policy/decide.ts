@@ -30,8 +30,18 @@ export function decide(call: PolicyCall, { mode, readOnly, grants }: PolicyConte
   if (call.tier === 'read') return { verdict: 'allow', by: 'policy' };
 
   if (call.tier !== 'outbound') {
-    if (readOnly) return { verdict: 'deny', by: 'read-only', reason: 'Steward is set to read-only. That can be switched off in Settings.' };
-    if (mode === 'plan') return { verdict: 'deny', by: 'Plan mode', reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".' };
+    if (readOnly)
+      return {
+        verdict: 'deny',
+        by: 'read-only',
+        reason: 'Steward is set to read-only. That can be switched off in Settings.',
+      };
+    if (mode === 'plan')
+      return {
+        verdict: 'deny',
+        by: 'Plan mode',
+        reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".',
+      };
   }
   if (call.tier === 'risky') return { verdict: 'ask', note: 'This is a risky change, so Steward always asks.' };
 

@@ -57,7 +57,10 @@ export class Redactor {
       learnUnlessPublic(/:\/\/[^\s:/@]*:([^\s/]+)@/.exec(value)?.[1] ?? '');
     }
     return Object.fromEntries(
-      Object.entries(variables).map(([name, value]) => [name, isSecretVariable(name, value) ? REDACTED : this.text(value)]),
+      Object.entries(variables).map(([name, value]) => [
+        name,
+        isSecretVariable(name, value) ? REDACTED : this.text(value),
+      ]),
     );
   }
 

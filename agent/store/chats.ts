@@ -80,7 +80,9 @@ export class ChatStore {
   }
 
   #chats(clause: string, ...values: string[]): Chat[] {
-    return this.#database.all<Chat>(`${SELECT_CHATS} ${clause}`, ...values).map((row) => ({ ...row, running: Boolean(row.running) }));
+    return this.#database
+      .all<Chat>(`${SELECT_CHATS} ${clause}`, ...values)
+      .map((row) => ({ ...row, running: Boolean(row.running) }));
   }
 }
 

@@ -33,7 +33,9 @@ export class Lease {
 
   /** Drops the leases of processes that are gone, and says whether there were any. */
   dropDeadOwners(): boolean {
-    const dead = this.#database.all<{ id: string; pid: number }>('SELECT id, pid FROM owners').filter(({ pid }) => !isAlive(pid));
+    const dead = this.#database
+      .all<{ id: string; pid: number }>('SELECT id, pid FROM owners')
+      .filter(({ pid }) => !isAlive(pid));
     for (const { id } of dead) this.#database.run('DELETE FROM owners WHERE id = ?', id);
     return dead.length > 0;
   }

@@ -51,7 +51,8 @@ export class Gateway {
     const { redactor } = this.#services;
     const resolved = this.#resolve(call);
     let step: Step = { id: newId(), tool: call.tool, args: call.args, label: call.tool, status: 'running' };
-    if ('tool' in resolved) step = { ...step, tool: resolved.tool.name, args: resolved.args, label: resolved.tool.label(resolved.args) };
+    if ('tool' in resolved)
+      step = { ...step, tool: resolved.tool.name, args: resolved.args, label: resolved.tool.label(resolved.args) };
     session.report({ type: 'step.started', step: redactor.deep(step) });
 
     const update = (changes: Partial<Step>): void => {
@@ -63,7 +64,8 @@ export class Gateway {
       session.signal.aborted
         ? { status: 'stopped', result: { summary: 'The user stopped this step.' } }
         : { status: 'failed', result: { summary: messageOf(error) } };
-    const ending = 'tool' in resolved ? await this.#execute(resolved, session, update).catch(failed) : failed(resolved.error);
+    const ending =
+      'tool' in resolved ? await this.#execute(resolved, session, update).catch(failed) : failed(resolved.error);
 
     step = redactor.deep({ ...step, ...ending, progress: undefined });
     session.report({ type: 'step.ended', step });
@@ -81,7 +83,11 @@ export class Gateway {
     }
   }
 
-  async #execute({ tool, args }: { tool: Tool; args: Json }, session: CallSession, update: (changes: Partial<Step>) => void): Promise<StepEnding> {
+  async #execute(
+    { tool, args }: { tool: Tool; args: Json },
+    session: CallSession,
+    update: (changes: Partial<Step>) => void,
+  ): Promise<StepEnding> {
     session.signal.throwIfAborted();
     const { toolbox, changes, requests, homelab, settings } = this.#services;
     const waitFor = <Value>(answer: Promise<Value>): Promise<Value> => {
@@ -116,6 +122,9 @@ export class Gateway {
   /** Redacts before it cuts, so that no secret is left half showing and past recognition. */
   #bounded(result: ToolResult, maxBytes: number): ToolResult {
     const { views, ...rest } = this.#services.redactor.deep(result);
-    return { ...rest, views: views?.map((view) => (view.type === 'text' ? { ...view, text: cutMiddle(view.text, maxBytes) } : view)) };
+    return {
+      ...rest,
+      views: views?.map((view) => (view.type === 'text' ? { ...view, text: cutMiddle(view.text, maxBytes) } : view)),
+    };
   }
 }

@@ -24,7 +24,7 @@ export interface Intent {
   args: Json;
   /** Ways to ask for it. Those of a change are commands, and one must match before it is picked unasked. */
   phrasings: string[];
-  /** Picked when a thing is named and nothing else fits. */
+  /** Picked when nothing else fits: one for a named app, and one for none. */
   isDefault?: boolean;
 }
 

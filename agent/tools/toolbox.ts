@@ -9,7 +9,16 @@ import { repairArguments } from './repair.ts';
 import { CORE, type Family, type Tool } from './tool.ts';
 
 /** Bounds and patterns cost tokens and trip some servers. The zod schema still enforces them. */
-const LEFT_OUT = new Set(['$schema', 'additionalProperties', 'minLength', 'maxLength', 'minimum', 'maximum', 'minItems', 'maxItems']);
+const LEFT_OUT = new Set([
+  '$schema',
+  'additionalProperties',
+  'minLength',
+  'maxLength',
+  'minimum',
+  'maximum',
+  'minItems',
+  'maxItems',
+]);
 
 function parametersOf(tool: Tool): Json {
   const full = z.toJSONSchema(tool.input, { io: 'input' });
@@ -33,7 +42,11 @@ export class Toolbox {
   find(name: string): Tool {
     const tool = this.tools.find((candidate) => squash(candidate.name) === squash(name));
     if (tool) return tool;
-    const nearest = nearestNames(name, this.tools.map((candidate) => candidate.name), 3);
+    const nearest = nearestNames(
+      name,
+      this.tools.map((candidate) => candidate.name),
+      3,
+    );
     throw new UsageError(`There is no tool called "${name}". The nearest are ${formatList(nearest)}.`);
   }
 
@@ -54,11 +67,15 @@ export class Toolbox {
     const parameters = parametersOf(tool);
     const parsed = tool.input.safeParse(repairArguments(args, parameters));
     if (parsed.success) return parsed.data as Json;
-    throw new UsageError(`Wrong arguments for ${tool.name}. ${describeIssues(parsed.error)}. It takes ${signature(parameters)}.`);
+    throw new UsageError(
+      `Wrong arguments for ${tool.name}. ${describeIssues(parsed.error)}. It takes ${signature(parameters)}.`,
+    );
   }
 }
 
 function signature({ properties = {}, required = [] }: Json): string {
-  const names = Object.keys(properties as Json).map((name) => ((required as string[]).includes(name) ? name : `${name}?`));
+  const names = Object.keys(properties as Json).map((name) =>
+    (required as string[]).includes(name) ? name : `${name}?`,
+  );
   return `{${names.join(', ')}}`;
 }

@@ -11,10 +11,18 @@ import { runQuietly } from './processes.ts';
 const REPOSITORY = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
 const WEIGHTS = 'model.safetensors';
 const WEIGHTS_SHA256 = 'f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8';
-const FILES = ['config.json', 'generation_config.json', 'tokenizer.json', 'tokenizer_config.json', 'special_tokens_map.json', WEIGHTS];
+const FILES = [
+  'config.json',
+  'generation_config.json',
+  'tokenizer.json',
+  'tokenizer_config.json',
+  'special_tokens_map.json',
+  WEIGHTS,
+];
 const MODEL_FILE = 'SmolLM2-1.7B-Instruct-Q4_0.gguf';
 
-const hubUrl = (repository: string, file: string): string => `https://huggingface.co/${repository}/resolve/main/${file}`;
+const hubUrl = (repository: string, file: string): string =>
+  `https://huggingface.co/${repository}/resolve/main/${file}`;
 
 export const llamaCppProgram = (program: string): string => condaProgram(program, 'llama.cpp=*=cpu*');
 
@@ -30,7 +38,10 @@ export async function downloadFromHub(repository: string, files: string[], folde
 export async function hubServesDefaultModel(): Promise<boolean> {
   const model = modelList.find(({ size }) => size === 'recommended');
   if (!model) return false;
-  const response = await fetch(hubUrl(model.repository, model.file), { method: 'HEAD', signal: AbortSignal.timeout(10_000) });
+  const response = await fetch(hubUrl(model.repository, model.file), {
+    method: 'HEAD',
+    signal: AbortSignal.timeout(10_000),
+  });
   return response.ok;
 }
 
@@ -57,7 +68,13 @@ export async function prepareModel(): Promise<string> {
   const ollama = await startOllama(scratch);
   const unquantized = await ollama.create('smollm2', weights).finally(ollama.stop);
   // Without the override, the file would split text differently from the way the model was trained.
-  await runQuietly(llamaCppProgram('llama-quantize'), ['--override-kv', 'tokenizer.ggml.pre=str:smollm', unquantized, model, 'Q4_0']);
+  await runQuietly(llamaCppProgram('llama-quantize'), [
+    '--override-kv',
+    'tokenizer.ggml.pre=str:smollm',
+    unquantized,
+    model,
+    'Q4_0',
+  ]);
   rmSync(scratch, { recursive: true });
   entry.finish();
   return model;

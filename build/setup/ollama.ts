@@ -15,7 +15,13 @@ export interface Ollama {
 export async function startOllama(folder: string): Promise<Ollama> {
   const program = condaProgram('ollama', 'ollama=*=cpu*');
   const host = `127.0.0.1:${await freePort()}`;
-  const env = { ...process.env, HOME: folder, OLLAMA_HOST: host, OLLAMA_MODELS: join(folder, 'models'), OLLAMA_NO_CLOUD: '1' };
+  const env = {
+    ...process.env,
+    HOME: folder,
+    OLLAMA_HOST: host,
+    OLLAMA_MODELS: join(folder, 'models'),
+    OLLAMA_NO_CLOUD: '1',
+  };
   const server = spawn(program, ['serve'], { env, stdio: 'ignore' });
   await waitUntil('Ollama', () => fetch(`http://${host}`));
   return {

@@ -22,7 +22,9 @@ const EVENT_HISTORY_MS = 24 * 3600_000;
 export const nameOf = (container: Container): string => container.Name.replace(/^\//, '');
 
 export const variablesOf = (container: Container): Record<string, string> =>
-  Object.fromEntries((container.Config.Env ?? []).map((entry) => entry.split(/=(.*)/s, 2)).map(([name, value = '']) => [name, value]));
+  Object.fromEntries(
+    (container.Config.Env ?? []).map((entry) => entry.split(/=(.*)/s, 2)).map(([name, value = '']) => [name, value]),
+  );
 
 /** One server's Docker Engine API. What it hands out is free of the secrets that its containers hold. */
 export class Engine {
@@ -44,10 +46,19 @@ export class Engine {
   async inspect(id: string): Promise<Container> {
     const container = await this.#client.getContainer(id).inspect();
     const variables = variablesOf(container);
-    const publicNames = [container.Name, container.Config.Image, ...Object.entries(variables).flatMap(([name, value]) => (/(USER|USERNAME|HOST|HOSTNAME|_DB|DATABASE)$/.test(name) ? [value] : []))];
+    const publicNames = [
+      container.Name,
+      container.Config.Image,
+      ...Object.entries(variables).flatMap(([name, value]) =>
+        /(USER|USERNAME|HOST|HOSTNAME|_DB|DATABASE)$/.test(name) ? [value] : [],
+      ),
+    ];
     const redacted = this.#redactor.environment(variables, publicNames);
     this.#seen.add(container.Id);
-    return { ...container, Config: { ...container.Config, Env: Object.entries(redacted).map((entry) => entry.join('=')) } };
+    return {
+      ...container,
+      Config: { ...container.Config, Env: Object.entries(redacted).map((entry) => entry.join('=')) },
+    };
   }
 
   /** The last lines, oldest first. */
@@ -66,12 +77,16 @@ export class Engine {
     const lines = (await text(stream as Readable)).split('\n').filter(Boolean);
     return lines.map((line) => {
       const { Action, timeNano, Actor } = JSON.parse(line);
-      return { action: Action, at: timeNano / 1e6, exitCode: Actor.Attributes.exitCode && Number(Actor.Attributes.exitCode) };
+      return {
+        action: Action,
+        at: timeNano / 1e6,
+        exitCode: Actor.Attributes.exitCode && Number(Actor.Attributes.exitCode),
+      };
     });
   }
 
   async act(id: string, action: 'start' | 'stop' | 'restart' | 'unpause'): Promise<void> {
-    await this.#client.getContainer(id)[action]();
+    await this.#client.getContainer(id)[action]({});
   }
 
   async limitMemory(id: string, memory: number, memoryAndSwap: number): Promise<void> {

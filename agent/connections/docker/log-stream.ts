@@ -23,7 +23,8 @@ function entriesOf(body: Buffer, hasTerminal: boolean): string[] {
 /** `redact` sees the log whole, because a private key spans many lines. */
 export function parseLog(body: Buffer, hasTerminal: boolean, redact: (log: string) => string): LogLine[] {
   let log = '';
-  for (const entry of entriesOf(body, hasTerminal)) log += log === '' || log.endsWith('\n') ? entry : entry.replace(STAMP, '');
+  for (const entry of entriesOf(body, hasTerminal))
+    log += log === '' || log.endsWith('\n') ? entry : entry.replace(STAMP, '');
   return redact(stripVTControlCharacters(log))
     .split('\n')
     .map((line) => ({ at: Date.parse(STAMP.exec(line)?.[1] ?? ''), text: line.replace(STAMP, '').trimEnd() }))

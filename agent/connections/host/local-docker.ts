@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { messageOf } from '../../contract/format.ts';
 import type { Network } from '../../host/network.ts';
+import { untilAborted } from '../../support/abort.ts';
 import { errorCode } from '../../support/errors.ts';
 import type { DockerEndpoint } from '../server.ts';
 
@@ -15,13 +16,18 @@ const PING_PATIENCE_MS = 5000;
 export async function dockerAddress(env: NodeJS.ProcessEnv): Promise<string> {
   if (env.DOCKER_HOST?.trim()) return env.DOCKER_HOST.trim();
   const folder = env.DOCKER_CONFIG || join(homedir(), '.docker');
-  const config = await readFile(join(folder, 'config.json'), 'utf8').then(JSON.parse).catch(() => ({}));
+  const config = await readFile(join(folder, 'config.json'), 'utf8')
+    .then(JSON.parse)
+    .catch(() => ({}));
   const context: string | undefined = env.DOCKER_CONTEXT || config.currentContext;
   if (!context || context === 'default') return DEFAULT_ADDRESS;
   const meta = join(folder, 'contexts', 'meta', createHash('sha256').update(context).digest('hex'), 'meta.json');
   return readFile(meta, 'utf8').then(
     (text) => JSON.parse(text).Endpoints.docker.Host,
-    () => Promise.reject(new Error(`Docker's context "${context}" does not exist. Choose another with "docker context use".`)),
+    () =>
+      Promise.reject(
+        new Error(`Docker's context "${context}" does not exist. Choose another with "docker context use".`),
+      ),
   );
 }
 
@@ -31,7 +37,9 @@ async function optionsFor(address: string, network: Network): Promise<Docker.Doc
 
   const url = URL.parse(address.includes('://') ? address : `tcp://${address}`);
   if (!url?.hostname || !['tcp:', 'http:', 'https:'].includes(url.protocol.toLowerCase())) {
-    throw new Error(`Steward cannot use the Docker address "${address}". Give unix://PATH, npipe://PATH or tcp://HOST:PORT in DOCKER_HOST.`);
+    throw new Error(
+      `Steward cannot use the Docker address "${address}". Give unix://PATH, npipe://PATH or tcp://HOST:PORT in DOCKER_HOST.`,
+    );
   }
   const host = url.hostname.replace(/^\[|\]$/g, '');
   await network.addressesOf(host);
@@ -55,7 +63,7 @@ export async function connectToLocalDocker(network: Network): Promise<DockerEndp
   const { default: Docker } = await import('dockerode');
   const client = new Docker(options);
   // No API version is named, so that each engine answers in its own and none finds ours too old.
-  const engine = await client.version({ abortSignal: AbortSignal.timeout(PING_PATIENCE_MS) }).catch((error) => {
+  const engine = await untilAborted(client.version(), AbortSignal.timeout(PING_PATIENCE_MS)).catch((error) => {
     throw new Error(whyUnreachable(address, error));
   });
   const isDesktop = engine.Platform?.Name.includes('Desktop');

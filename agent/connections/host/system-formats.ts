@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { readdir } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
-const DISK_TYPES = /^(ext[234]|xfs|btrfs|zfs|bcachefs|f2fs|vfat|exfat|ntfs3?|fuseblk|nfs4?|cifs|smb3|virtiofs|fuse\.(mergerfs|shfs))$/;
+const DISK_TYPES =
+  /^(ext[234]|xfs|btrfs|zfs|bcachefs|f2fs|vfat|exfat|ntfs3?|fuseblk|nfs4?|cifs|smb3|virtiofs|fuse\.(mergerfs|shfs))$/;
 const NOT_STORAGE = /^\/(proc|sys|dev|snap|boot\/efi|etc|run(?!\/media))(\/|$)|^\/var\/lib\/(docker|containers)\//;
 
 /** The mount points in Linux's /proc/mounts that hold files, one for each device. */

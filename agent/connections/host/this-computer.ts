@@ -39,7 +39,9 @@ export class ThisComputer implements Server {
   async diskOf(path: string): Promise<Disk | 'missing' | undefined> {
     try {
       const { bsize, blocks, bfree, bavail } = await untilAborted(statfs(path), AbortSignal.timeout(DISK_PATIENCE_MS));
-      return blocks ? { mount: path, total: blocks * bsize, used: (blocks - bfree) * bsize, free: bavail * bsize } : undefined;
+      return blocks
+        ? { mount: path, total: blocks * bsize, used: (blocks - bfree) * bsize, free: bavail * bsize }
+        : undefined;
     } catch (error) {
       return errorCode(error) === 'ENOENT' ? 'missing' : undefined;
     }

@@ -3,10 +3,19 @@ import type { Container } from '../../connections/docker/engine.ts';
 import type { Draft } from '../tool.ts';
 import { conditionOf } from './diagnosis/evidence.ts';
 
-const STATE_NOW = { up: 'running', unhealthy: 'running, but unhealthy', looping: 'restarting again and again', down: 'stopped', paused: 'paused' };
+const STATE_NOW = {
+  up: 'running',
+  unhealthy: 'running, but unhealthy',
+  looping: 'restarting again and again',
+  down: 'stopped',
+  paused: 'paused',
+};
 
 /** What every plan for one app has in common. Nothing in it moves with the clock, or no card would ever hold. */
-export function planForApp(app: App & { exact: boolean }, container: Container): Pick<Draft<unknown>, 'targets' | 'details' | 'fingerprint' | 'loose'> {
+export function planForApp(
+  app: App & { exact: boolean },
+  container: Container,
+): Pick<Draft<unknown>, 'targets' | 'details' | 'fingerprint' | 'loose'> {
   const condition = conditionOf(container);
   // A crash loop starts anew every few seconds, and is the same state all along.
   const run = condition === 'looping' ? '' : container.State.StartedAt;

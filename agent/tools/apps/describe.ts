@@ -8,7 +8,8 @@ export const uptimeOf = ({ State }: Container): number => Date.now() - Date.pars
 
 export function describeState(container: Container): string {
   const { Status, Health, ExitCode, FinishedAt } = container.State;
-  if (Status === 'running') return `running for ${formatDuration(uptimeOf(container))}${Health ? ` (${Health.Status})` : ''}`;
+  if (Status === 'running')
+    return `running for ${formatDuration(uptimeOf(container))}${Health ? ` (${Health.Status})` : ''}`;
   if (Status === 'exited') return `exited with code ${ExitCode}, ${ago(FinishedAt)}`;
   if (Status === 'restarting') return `restarting after exit code ${ExitCode}`;
   return Status === 'created' ? 'created, but not started' : Status;
@@ -26,6 +27,10 @@ export function runningCount(apps: App[]): string {
 export function publishedPorts({ HostConfig, NetworkSettings }: Container): { host: string; inside: string }[] {
   // The live table has the ports that Docker chose itself, but is empty while the app is stopped.
   const live = Object.entries(NetworkSettings.Ports ?? {});
-  const bindings: [string, { HostPort: string }[] | null][] = live.length ? live : Object.entries(HostConfig.PortBindings ?? {});
-  return bindings.flatMap(([inside, hosts]) => [...new Set(hosts?.map(({ HostPort }) => HostPort))].map((host) => ({ host, inside })));
+  const bindings: [string, { HostPort: string }[] | null][] = live.length
+    ? live
+    : Object.entries(HostConfig.PortBindings ?? {});
+  return bindings.flatMap(([inside, hosts]) =>
+    [...new Set(hosts?.map(({ HostPort }) => HostPort))].map((host) => ({ host, inside })),
+  );
 }

@@ -25,12 +25,39 @@ export const diagnoseApp = readTool({
       args: { name: '{app}' },
       isDefault: true,
       phrasings: [
-        'why is {app} down', 'what is wrong with {app}', 'why does {app} keep restarting', '{app} keeps crashing', '{app} is not working',
-        'is {app} ok', 'is {app} running', 'is {app} up and healthy', '{app} will not start', 'why did {app} stop', 'check {app}', 'fix {app}',
-        'what happened to {app}', 'I cannot reach {app}', '{app} is broken', '{app} died', 'status of {app}', 'how is {app} doing', 'troubleshoot {app}',
-        'stop {app} from crashing', 'should I restart {app}', '{app} gives an error', '{app} is slow', '{app} does not load', 'take a look at {app}',
-        'warum läuft {app} nicht', 'was ist mit {app} los', 'por qué no funciona {app}', 'qué le pasa a {app}', 'pourquoi {app} ne marche pas',
-        'perché {app} non funziona', 'por que {app} não funciona', 'waarom werkt {app} niet',
+        'why is {app} down',
+        'what is wrong with {app}',
+        'why does {app} keep restarting',
+        '{app} keeps crashing',
+        '{app} is not working',
+        'is {app} ok',
+        'is {app} running',
+        'is {app} up and healthy',
+        '{app} will not start',
+        'why did {app} stop',
+        'check {app}',
+        'fix {app}',
+        'what happened to {app}',
+        'I cannot reach {app}',
+        '{app} is broken',
+        '{app} died',
+        'status of {app}',
+        'how is {app} doing',
+        'troubleshoot {app}',
+        'stop {app} from crashing',
+        'should I restart {app}',
+        '{app} gives an error',
+        '{app} is slow',
+        '{app} does not load',
+        'take a look at {app}',
+        'warum läuft {app} nicht',
+        'was ist mit {app} los',
+        'por qué no funciona {app}',
+        'qué le pasa a {app}',
+        'pourquoi {app} ne marche pas',
+        'perché {app} non funziona',
+        'por que {app} não funciona',
+        'waarom werkt {app} niet',
       ],
     },
   ],
@@ -38,7 +65,8 @@ export const diagnoseApp = readTool({
   async run(query, { homelab }) {
     const match = await homelab.findApps(query);
     const [first] = match.apps;
-    const isOneProject = first?.project && match.apps.every(({ project, site }) => project === first.project && site === first.site);
+    const isOneProject =
+      first?.project && match.apps.every(({ project, site }) => project === first.project && site === first.site);
     const apps = isOneProject ? match.apps : [onlyApp(match, query.name)];
 
     const gathered = await Promise.all(apps.map((app) => gatherEvidence(app)));
@@ -47,7 +75,9 @@ export const diagnoseApp = readTool({
     const findings = unwell.length ? unwell : all;
     const isWholeProjectWell = apps.length > 1 && unwell.length === 0;
     return {
-      summary: isWholeProjectWell ? `All ${apps.length} parts of ${first?.project} are running and healthy.` : findings.map(({ summary }) => summary).join(' '),
+      summary: isWholeProjectWell
+        ? `All ${apps.length} parts of ${first?.project} are running and healthy.`
+        : findings.map(({ summary }) => summary).join(' '),
       findings,
       views: gathered.filter(({ app }) => unwell.some(({ target }) => target.id === app.name)).flatMap(logView),
     };

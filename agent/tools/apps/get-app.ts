@@ -14,10 +14,26 @@ export const getApp = readTool({
       command: 'settings of {app}',
       args: { name: '{app}' },
       phrasings: [
-        'show the settings of {app}', 'how is {app} configured', '{app} config', '{app} configuration details', 'which port does {app} use',
-        'what port is {app} on', 'what image does {app} use', 'which version of {app}', 'environment variables of {app}', '{app} env vars',
-        'what volumes does {app} mount', 'which folders are mounted in {app}', 'where does {app} store its data', 'memory limit of {app}',
-        'inspect {app}', 'restart policy of {app}', 'Einstellungen von {app}', 'welchen Port nutzt {app}', 'configuración de {app}', 'qué puerto usa {app}',
+        'show the settings of {app}',
+        'how is {app} configured',
+        '{app} config',
+        '{app} configuration details',
+        'which port does {app} use',
+        'what port is {app} on',
+        'what image does {app} use',
+        'which version of {app}',
+        'environment variables of {app}',
+        '{app} env vars',
+        'what volumes does {app} mount',
+        'which folders are mounted in {app}',
+        'where does {app} store its data',
+        'memory limit of {app}',
+        'inspect {app}',
+        'restart policy of {app}',
+        'Einstellungen von {app}',
+        'welchen Port nutzt {app}',
+        'configuración de {app}',
+        'qué puerto usa {app}',
       ],
     },
   ],
@@ -27,7 +43,9 @@ export const getApp = readTool({
     const container = await app.site.engine.inspect(app.id);
     const { Config, HostConfig, Mounts, Path, Args, RestartCount } = container;
     const ports = publishedPorts(container);
-    const mounts = Mounts.map(({ Name, Source, Destination, RW }) => `${Name ?? Source} at ${Destination}${RW ? '' : ' (read-only)'}`);
+    const mounts = Mounts.map(
+      ({ Name, Source, Destination, RW }) => `${Name ?? Source} at ${Destination}${RW ? '' : ' (read-only)'}`,
+    );
     const facts = Object.entries({
       State: describeState(container),
       Image: Config.Image,

@@ -10,11 +10,13 @@ const MAX_LINES = 10_000;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3600_000, d: 86_400_000, w: 604_800_000 };
 
 function parseSince(since: string): number {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)s?(?: ago)?$/.exec(since.toLowerCase()) ?? [];
+  const [, amount, unit = ''] =
+    /^(\d+(?:\.\d+)?) ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)s?(?: ago)?$/.exec(since.toLowerCase()) ?? [];
   if (amount) return Date.now() - Number(amount) * (UNIT_MS[unit.charAt(0)] ?? 0);
   // A bare date would otherwise be read as midnight in UTC.
   const time = /^\d{4}-\d\d-\d\d/.test(since) ? Date.parse(since.length === 10 ? `${since}T00:00` : since) : Number.NaN;
-  if (Number.isNaN(time)) throw new Error(`"${since}" is not a time. Give an age such as 10m, 2h or 3d, or a date such as 2026-01-31T08:00.`);
+  if (Number.isNaN(time))
+    throw new Error(`"${since}" is not a time. Give an age such as 10m, 2h or 3d, or a date such as 2026-01-31T08:00.`);
   return time;
 }
 
@@ -33,8 +35,17 @@ export const readLogs = readTool({
       command: 'logs of {app}',
       args: { name: '{app}', lines: '{number?}' },
       phrasings: [
-        'show the logs of {app}', '{app} logs', 'tail the {app} log', 'last log lines of {app}', 'what has {app} been logging',
-        'what did {app} print', '{app} output', 'any errors in the {app} log', 'Protokoll von {app}', 'registros de {app}', 'journaux de {app}',
+        'show the logs of {app}',
+        '{app} logs',
+        'tail the {app} log',
+        'last log lines of {app}',
+        'what has {app} been logging',
+        'what did {app} print',
+        '{app} output',
+        'any errors in the {app} log',
+        'Protokoll von {app}',
+        'registros de {app}',
+        'journaux de {app}',
       ],
     },
   ],
@@ -52,7 +63,9 @@ export const readLogs = readTool({
     if (!last) return { summary: `There are no lines${scope} in the log of ${app.name}.` };
     const errors = found.filter(({ text }) => looksLikeError(text));
     const notable = errors.at(-1) ?? last;
-    const verdict = errors.length ? `${errors.length} of them mention an error; the latest` : 'None mentions an error. The last';
+    const verdict = errors.length
+      ? `${errors.length} of them mention an error; the latest`
+      : 'None mentions an error. The last';
     return {
       summary: `Here ${found.length === 1 ? 'is' : 'are'} ${plural(found.length, 'line')}${scope} from the log of ${app.name}. ${verdict}, ${ago(notable.at)}, reads "${shorten(notable.text, 160)}".`,
       views: [{ type: 'text', title: `Log of ${app.name}`, text: logText(found) }],

@@ -23,15 +23,21 @@ export const setMemoryLimit = changeTool({
     const container = await app.site.engine.inspect(app.id);
     const { Memory: before = 0, MemorySwap: withSwap = 0 } = container.HostConfig;
     const after = megabytes * 1024 ** 2;
-    if (after === before) return { summary: `${app.name} already has a limit of ${formatBytes(after)}, so nothing was changed.` };
+    if (after === before)
+      return { summary: `${app.name} already has a limit of ${formatBytes(after)}, so nothing was changed.` };
 
     const plan = planForApp(app, container);
     const needsRestart = ['down', 'looping'].includes(conditionOf(container));
-    const lasts = app.project ? 'Change mem_limit in its Compose file too, or the next "compose up" undoes this.' : 'The limit lasts until the container is recreated.';
+    const lasts = app.project
+      ? 'Change mem_limit in its Compose file too, or the next "compose up" undoes this.'
+      : 'The limit lasts until the container is recreated.';
     return {
       ...plan,
       title: `Set the memory limit of ${app.name} to ${formatBytes(after)}`,
-      details: [...plan.details, { label: 'Memory limit', value: `${before ? formatBytes(before) : 'none'} → ${formatBytes(after)}` }],
+      details: [
+        ...plan.details,
+        { label: 'Memory limit', value: `${before ? formatBytes(before) : 'none'} → ${formatBytes(after)}` },
+      ],
       impact: `${app.name} ${needsRestart ? 'is started with the new limit' : 'keeps running, and is killed if it needs more than this'}. ${lasts}`,
       // Docker counts memory and swap together; the share of swap stays what it was.
       data: { app, after, withSwap: withSwap > 0 ? after + withSwap - before : -1, needsRestart },

@@ -22,12 +22,19 @@ export async function watchItStayUp(app: App, { settings, signal, progress }: To
     if (conditionOf(container) !== 'up') return stillFailing(app, watched);
     if (watched >= watchMs && health !== 'starting') {
       const findings = findingsOf(await gatherEvidence(app));
-      if (findings.some(isProblem)) return { outcome: 'still_failing', summary: findings.map(({ summary }) => summary).join(' '), findings };
+      if (findings.some(isProblem))
+        return { outcome: 'still_failing', summary: findings.map(({ summary }) => summary).join(' '), findings };
       const passes = health ? ', and passes its health check' : '';
-      return { outcome: 'verified', summary: `${app.name} is running. It has stayed up for ${formatDuration(watched)}${passes}.` };
+      return {
+        outcome: 'verified',
+        summary: `${app.name} is running. It has stayed up for ${formatDuration(watched)}${passes}.`,
+      };
     }
     if (watched >= Math.max(watchMs, HEALTH_PATIENCE_MS)) {
-      return { outcome: 'inconclusive', summary: `${app.name} is running, but its health check has not passed yet. Ask again in a few minutes.` };
+      return {
+        outcome: 'inconclusive',
+        summary: `${app.name} is running, but its health check has not passed yet. Ask again in a few minutes.`,
+      };
     }
     await sleep(POLL_MS, undefined, { signal });
   }
@@ -36,5 +43,9 @@ export async function watchItStayUp(app: App, { settings, signal, progress }: To
 async function stillFailing(app: App, watched: number): Promise<Verdict> {
   const findings = findingsOf(await gatherEvidence(app));
   const when = watched < 1000 ? 'at once' : `after ${formatDuration(watched)}`;
-  return { outcome: 'still_failing', summary: `It failed again ${when}. ${findings.map(({ summary }) => summary).join(' ')}`, findings };
+  return {
+    outcome: 'still_failing',
+    summary: `It failed again ${when}. ${findings.map(({ summary }) => summary).join(' ')}`,
+    findings,
+  };
 }

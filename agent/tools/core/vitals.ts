@@ -27,19 +27,29 @@ export const describeMemory = (vitals: Vitals): string =>
 
 export function describeLoad({ load, cores, uptimeSeconds }: Vitals): string {
   const uptime = `The server has been up for ${formatDuration(uptimeSeconds * 1000)}.`;
-  return load === undefined ? `This system has no load average. ${uptime}` : `The load is ${load.toFixed(1)} on ${plural(cores, 'core')}. ${uptime}`;
+  return load === undefined
+    ? `This system has no load average. ${uptime}`
+    : `The load is ${load.toFixed(1)} on ${plural(cores, 'core')}. ${uptime}`;
 }
 
-const chosen = <Item>(byVital: Record<Vital, Item[]>, only?: Vital): Item[] => (only ? byVital[only] : Object.values(byVital).flat());
+const chosen = <Item>(byVital: Record<Vital, Item[]>, only?: Vital): Item[] =>
+  only ? byVital[only] : Object.values(byVital).flat();
 
 export function vitalsGauges(vitals: Vitals, only?: Vital): Gauge[] {
   const { load, cores, memory, disks } = vitals;
   const room = (free: number, total: number): string => `${formatBytes(free)} free of ${formatBytes(total)}`;
   return chosen(
     {
-      load: load === undefined ? [] : [{ label: 'Load', fraction: load / cores, detail: `${load.toFixed(1)} on ${plural(cores, 'core')}` }],
+      load:
+        load === undefined
+          ? []
+          : [{ label: 'Load', fraction: load / cores, detail: `${load.toFixed(1)} on ${plural(cores, 'core')}` }],
       memory: [{ label: 'Memory', fraction: memoryUsed(vitals), detail: room(memory.available, memory.total) }],
-      disks: disks.map((disk) => ({ label: `Disk ${disk.mount}`, fraction: fractionUsed(disk), detail: room(disk.free, disk.total) })),
+      disks: disks.map((disk) => ({
+        label: `Disk ${disk.mount}`,
+        fraction: fractionUsed(disk),
+        detail: room(disk.free, disk.total),
+      })),
     },
     only,
   );
@@ -54,7 +64,13 @@ export function vitalsFindings(server: Server, vitals: Vitals, only?: Vital): Fi
     evidence: [evidence],
   });
   const nearlyFull = (disk: Disk): Finding => ({
-    ...warning('disk_nearly_full', 'disk', disk.mount, `The disk ${disk.mount} is ${formatPercent(fractionUsed(disk))} full.`, describeDisk(disk)),
+    ...warning(
+      'disk_nearly_full',
+      'disk',
+      disk.mount,
+      `The disk ${disk.mount} is ${formatPercent(fractionUsed(disk))} full.`,
+      describeDisk(disk),
+    ),
     severity: fractionUsed(disk) >= DISK_CRITICAL ? 'critical' : 'warning',
     advice: 'Free some space before apps fail to write.',
   });
@@ -63,8 +79,20 @@ export function vitalsFindings(server: Server, vitals: Vitals, only?: Vital): Fi
   return chosen(
     {
       disks: vitals.disks.filter((disk) => fractionUsed(disk) >= DISK_WARNING).map(nearlyFull),
-      memory: isShortOfMemory ? [warning('low_memory', 'server', 'memory', 'The server is almost out of memory.', describeMemory(vitals))] : [],
-      load: isOverloaded ? [warning('high_load', 'server', 'load', 'The server has more work than it can keep up with.', describeLoad(vitals))] : [],
+      memory: isShortOfMemory
+        ? [warning('low_memory', 'server', 'memory', 'The server is almost out of memory.', describeMemory(vitals))]
+        : [],
+      load: isOverloaded
+        ? [
+            warning(
+              'high_load',
+              'server',
+              'load',
+              'The server has more work than it can keep up with.',
+              describeLoad(vitals),
+            ),
+          ]
+        : [],
     },
     only,
   );

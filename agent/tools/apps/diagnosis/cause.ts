@@ -16,9 +16,11 @@ export type Check = (evidence: Evidence) => Cause | undefined;
 /** Log text is quoted only in this narrow shape, so that a sentence of ours cannot carry an instruction. */
 const PATH = /(?<![\w:/])\/[\w.@+-]+(?:\/[\w.@+-]+)*/g;
 
-export const pathsIn = (line: string): string[] => (line.match(PATH) ?? []).map((path) => path.replace(/\.$/, '').slice(0, 120));
+export const pathsIn = (line: string): string[] =>
+  (line.match(PATH) ?? []).map((path) => path.replace(/\.$/, '').slice(0, 120));
 
-export const said = ({ lastWords }: Evidence, pattern: RegExp): string | undefined => lastWords.find((line) => pattern.test(line));
+export const said = ({ lastWords }: Evidence, pattern: RegExp): string | undefined =>
+  lastWords.find((line) => pattern.test(line));
 
 export function mountIn(line: string, mounts: MountEvidence[]): MountEvidence | undefined {
   const paths = pathsIn(line);

@@ -5,7 +5,14 @@ import { ago, describeState, uptimeOf } from '../describe.ts';
 import { looksLikeError } from '../log-lines.ts';
 import { actionFix, type Check } from './cause.ts';
 import { type Condition, conditionOf, type Evidence, gatherEvidence } from './evidence.ts';
-import { badCommand, missingMount, missingVariable, permissionDenied, portTaken, wrongArchitecture } from './launch-checks.ts';
+import {
+  badCommand,
+  missingMount,
+  missingVariable,
+  permissionDenied,
+  portTaken,
+  wrongArchitecture,
+} from './launch-checks.ts';
 import { dependencyDown, diskFull, failingHealthCheck, outOfMemory } from './runtime-checks.ts';
 
 /** The first that fits is the cause, so the surest signs come first. */
@@ -40,17 +47,26 @@ type Conclusion = Omit<Finding, 'target' | 'evidence'> & { evidence?: (string | 
 
 function deliberateStop(evidence: Evidence): Conclusion | undefined {
   const { app, container, condition, exitCode = 0, stoppedAt, wasKilledForMemory } = evidence;
-  const stopped = (cause: string, summary: string): Conclusion => ({ cause, severity: 'warning', summary, fix: actionFix(app, 'start') });
+  const stopped = (cause: string, summary: string): Conclusion => ({
+    cause,
+    severity: 'warning',
+    summary,
+    fix: actionFix(app, 'start'),
+  });
   if (condition === 'paused') return stopped('paused', `${app.name} is not answering because it was paused.`);
   if (condition !== 'down' || wasKilledForMemory || container.State.Error) return undefined;
-  if (container.State.Status === 'created') return stopped('never_started', `${app.name} is down because it was created but never started.`);
+  if (container.State.Status === 'created')
+    return stopped('never_started', `${app.name} is down because it was created but never started.`);
 
   // Docker would have restarted it otherwise.
   const wouldRestart = ['always', 'unless-stopped'].includes(container.HostConfig.RestartPolicy?.Name ?? '');
   const wasTold = stoppedAt !== undefined || SIGNAL_EXITS.includes(exitCode) || (wouldRestart && exitCode === 0);
   if (!wasTold) return undefined;
   return {
-    ...stopped('stopped_by_hand', `${app.name} is down because it was stopped by hand ${ago(container.State.FinishedAt)}.`),
+    ...stopped(
+      'stopped_by_hand',
+      `${app.name} is down because it was stopped by hand ${ago(container.State.FinishedAt)}.`,
+    ),
     evidence: [stoppedAt === undefined ? 'It ended on a stop signal' : 'Docker recorded a request to stop it'],
   };
 }
@@ -61,7 +77,11 @@ function knownCause(evidence: Evidence): Conclusion | undefined {
     const found = check(evidence);
     if (!found) continue;
     const { because, ...rest } = found;
-    return { ...rest, severity: condition === 'up' ? 'warning' : 'critical', summary: `${app.name} ${SYMPTOMS[condition]} because ${because}.` };
+    return {
+      ...rest,
+      severity: condition === 'up' ? 'warning' : 'critical',
+      summary: `${app.name} ${SYMPTOMS[condition]} because ${because}.`,
+    };
   }
   return undefined;
 }
@@ -70,8 +90,16 @@ function remainder({ app, container, condition, exitCode, lastWords }: Evidence)
   if (condition === 'up') {
     const isStarting = container.State.Health?.Status === 'starting';
     return isStarting
-      ? { cause: 'starting', severity: 'info', summary: `${app.name} is still starting: its health check has not passed yet.` }
-      : { cause: 'healthy', severity: 'ok', summary: `${app.name} is healthy and has been running for ${formatDuration(uptimeOf(container))}.` };
+      ? {
+          cause: 'starting',
+          severity: 'info',
+          summary: `${app.name} is still starting: its health check has not passed yet.`,
+        }
+      : {
+          cause: 'healthy',
+          severity: 'ok',
+          summary: `${app.name} is healthy and has been running for ${formatDuration(uptimeOf(container))}.`,
+        };
   }
   if (condition === 'down' && exitCode === 0 && !container.State.Error) {
     const summary = `${app.name} is not running because it stopped without an error ${ago(container.State.FinishedAt)}.`;
@@ -89,10 +117,13 @@ function remainder({ app, container, condition, exitCode, lastWords }: Evidence)
 
 export function findingsOf(evidence: Evidence): Finding[] {
   const { app, container } = evidence;
-  const { evidence: specific = [], ...conclusion } = deliberateStop(evidence) ?? knownCause(evidence) ?? remainder(evidence);
+  const { evidence: specific = [], ...conclusion } =
+    deliberateStop(evidence) ?? knownCause(evidence) ?? remainder(evidence);
   const restarts = container.RestartCount ? `, restarted ${plural(container.RestartCount, 'time')} by Docker` : '';
   const lines = [capitalize(describeState(container)) + restarts, ...specific];
-  return [{ ...conclusion, target: targetOf(app), evidence: lines.flatMap((line) => (line ? [shorten(line, 400)] : [])) }];
+  return [
+    { ...conclusion, target: targetOf(app), evidence: lines.flatMap((line) => (line ? [shorten(line, 400)] : [])) },
+  ];
 }
 
 /** The findings of those among one server's apps that are not simply up. */
@@ -104,6 +135,8 @@ export async function findTrouble(apps: App[]): Promise<Finding[]> {
     return findingsOf(await gatherEvidence(app, apps));
   };
   // A container can be removed between the listing and the look at it.
-  const examined = await Promise.all(apps.map((app) => examine(app).catch((error) => (error.statusCode === 404 ? [] : Promise.reject(error)))));
+  const examined = await Promise.all(
+    apps.map((app) => examine(app).catch((error) => (error.statusCode === 404 ? [] : Promise.reject(error)))),
+  );
   return examined.flat().filter(({ severity }) => severity !== 'ok');
 }

@@ -71,7 +71,9 @@ export function dependenciesOf(app: App, container: Container, neighbours: App[]
     ...((Links ?? []) as string[]).map((link) => link.split(':')[0]?.slice(1)),
     /^container:(.+)/.exec(NetworkMode)?.[1],
     ...Object.entries(variablesOf(container)).map(([name, value]) =>
-      /(HOST|HOSTNAME|SERVER|ADDR|ADDRESS)$/.test(name) && !value.includes('/') ? value.split(':')[0] : /:\/\/(?:.*@)?([\w.-]+)/.exec(value)?.[1],
+      /(HOST|HOSTNAME|SERVER|ADDR|ADDRESS)$/.test(name) && !value.includes('/')
+        ? value.split(':')[0]
+        : /:\/\/(?:.*@)?([\w.-]+)/.exec(value)?.[1],
     ),
   ].filter(Boolean);
   return neighbours.filter(({ id, name, project, service }) =>
@@ -80,7 +82,11 @@ export function dependenciesOf(app: App, container: Container, neighbours: App[]
 }
 
 async function mountsOf({ site }: App, { Mounts, HostConfig }: Container): Promise<MountEvidence[]> {
-  const inMemory = Object.keys(HostConfig.Tmpfs ?? {}).map((destination) => ({ source: 'memory', destination, isWritable: true }));
+  const inMemory = Object.keys(HostConfig.Tmpfs ?? {}).map((destination) => ({
+    source: 'memory',
+    destination,
+    isWritable: true,
+  }));
   const onDisk = Mounts.map(async ({ Source, Destination, RW }) => ({
     source: Source || 'memory',
     destination: Destination,
@@ -90,13 +96,18 @@ async function mountsOf({ site }: App, { Mounts, HostConfig }: Container): Promi
   return [...(await Promise.all(onDisk)), ...inMemory];
 }
 
-function endingOf({ State }: Container, events: ContainerEvent[]): Pick<Evidence, 'exitCode' | 'wasKilledForMemory' | 'stoppedAt'> {
+function endingOf(
+  { State }: Container,
+  events: ContainerEvent[],
+): Pick<Evidence, 'exitCode' | 'wasKilledForMemory' | 'stoppedAt'> {
   const death = events.findLastIndex(({ action }) => action === 'die');
   const birth = events.slice(0, Math.max(death, 0)).findLastIndex(({ action }) => action === 'start');
   const lastRun = death < 0 ? [] : events.slice(birth + 1);
   // Docker wipes the exit code and the OOM mark as soon as it starts the app again.
   const exitCode = State.Running && !State.Restarting ? events[death]?.exitCode : State.ExitCode;
-  const stoppedAt = State.Running ? undefined : lastRun.find(({ action }) => action === 'stop' || action === 'kill')?.at;
+  const stoppedAt = State.Running
+    ? undefined
+    : lastRun.find(({ action }) => action === 'stop' || action === 'kill')?.at;
   const sawOom = State.OOMKilled || lastRun.some(({ action }) => action === 'oom');
   return { exitCode, stoppedAt, wasKilledForMemory: sawOom && stoppedAt === undefined };
 }

@@ -3,12 +3,16 @@ import { variablesOf } from '../../../connections/docker/engine.ts';
 import { publishedPorts } from '../describe.ts';
 import { type Check, mountIn, pathsIn, said } from './cause.ts';
 
-const NOT_THERE = /no such file or directory|does not exist|doesn't exist|nonexistent directory|ENOENT|not mounted|(?:directory|folder|path|file) .*(?:not found|is missing)/i;
+const NOT_THERE =
+  /no such file or directory|does not exist|doesn't exist|nonexistent directory|ENOENT|not mounted|(?:directory|folder|path|file) .*(?:not found|is missing)/i;
 const VARIABLE = '(?<![\\w-])([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Z]{2,}(?=: (?:parameter|unbound)))\\b';
-const UNSET = 'not (?:been )?(?:set|defined|specified|provided|configured|found)|unset|undefined|required|missing|empty|must be (?:set|defined|provided|specified)|unbound variable';
+const UNSET =
+  'not (?:been )?(?:set|defined|specified|provided|configured|found)|unset|undefined|required|missing|empty|must be (?:set|defined|provided|specified)|unbound variable';
 const UNSET_VARIABLE = [
   new RegExp(`${VARIABLE}[^.]{0,40}?(?:${UNSET})`),
-  new RegExp(`(?:[Mm]issing|[Rr]equired|[Mm]ust (?:set|specify|provide)|[Pp]lease set|need to (?:set|specify)|KeyError)[^.]{0,50}?${VARIABLE}`),
+  new RegExp(
+    `(?:[Mm]issing|[Rr]equired|[Mm]ust (?:set|specify|provide)|[Pp]lease set|need to (?:set|specify)|KeyError)[^.]{0,50}?${VARIABLE}`,
+  ),
   /(?:env|environment) var(?:iable)? ['"]?([A-Z][A-Z0-9_]+)['"]? (?:is )?(?:not set|missing|required)/,
 ];
 
@@ -26,8 +30,11 @@ export const wrongArchitecture: Check = (evidence) => {
 export const badCommand: Check = (evidence) => {
   const { container, exitCode } = evidence;
   const refusal = /executable file not found|exec: ".*": (?:stat|permission denied)/.test(container.State.Error);
-  const line = refusal ? container.State.Error : said(evidence, /: (?:command )?not found$|^exec \S+: no such file|exec user process caused/i);
-  if (!refusal && (container.State.Error || (!line && exitCode !== 126 && exitCode !== 127) || exitCode === 0)) return undefined;
+  const line = refusal
+    ? container.State.Error
+    : said(evidence, /: (?:command )?not found$|^exec \S+: no such file|exec user process caused/i);
+  if (!refusal && (container.State.Error || (!line && exitCode !== 126 && exitCode !== 127) || exitCode === 0))
+    return undefined;
   if (!refusal && exitCode !== 126 && exitCode !== 127 && !line?.includes('exec')) return undefined;
   const program = refusal ? container.Path : /([\w./-]{1,80}): (?:command )?not found$/.exec(line ?? '')?.[1];
   return {
@@ -39,7 +46,10 @@ export const badCommand: Check = (evidence) => {
 };
 
 export const portTaken: Check = (evidence) => {
-  const line = said(evidence, /address (?:already )?in use|port is already allocated|EADDRINUSE|port \d+ is (?:already )?in use/i);
+  const line = said(
+    evidence,
+    /address (?:already )?in use|port is already allocated|EADDRINUSE|port \d+ is (?:already )?in use/i,
+  );
   if (!line) return undefined;
   const named = /(?:(?:\d+\.){3}\d+|\]|::|localhost|\*|tcp ):(\d{2,5})\b|\bport[ =:]+(\d{2,5})\b/i.exec(line);
   const published = publishedPorts(evidence.container);
@@ -54,7 +64,10 @@ export const portTaken: Check = (evidence) => {
 };
 
 export const permissionDenied: Check = (evidence) => {
-  const line = said(evidence, /permission denied|EACCES|access to the path .* is denied|read-only file system|operation not permitted/i);
+  const line = said(
+    evidence,
+    /permission denied|EACCES|access to the path .* is denied|read-only file system|operation not permitted/i,
+  );
   const mount = line ? mountIn(line, evidence.mounts) : undefined;
   const path = mount?.destination ?? pathsIn(line ?? '').at(-1);
   // A running app refuses its own visitors in the same words.
@@ -64,14 +77,23 @@ export const permissionDenied: Check = (evidence) => {
   return {
     cause: 'permission_denied',
     because: `it has no permission to use ${path}${isReadOnly ? ', which is mounted read-only' : ''}`,
-    evidence: [mount && `${mount.destination} is ${mount.source} on the server`, user && `It runs as user ${user}`, line],
-    advice: isReadOnly ? 'Mount the folder writable.' : `Give ${user ? `user ${user}` : "the app's user"} access to ${mount?.source ?? path}.`,
+    evidence: [
+      mount && `${mount.destination} is ${mount.source} on the server`,
+      user && `It runs as user ${user}`,
+      line,
+    ],
+    advice: isReadOnly
+      ? 'Mount the folder writable.'
+      : `Give ${user ? `user ${user}` : "the app's user"} access to ${mount?.source ?? path}.`,
   };
 };
 
 export const missingMount: Check = (evidence) => {
   const { mounts, container } = evidence;
-  const gone = mounts.find(({ disk, source }) => disk === 'missing' || (NOT_THERE.test(container.State.Error) && container.State.Error.includes(source)));
+  const gone = mounts.find(
+    ({ disk, source }) =>
+      disk === 'missing' || (NOT_THERE.test(container.State.Error) && container.State.Error.includes(source)),
+  );
   if (gone) {
     return {
       cause: 'missing_mount',
@@ -80,7 +102,8 @@ export const missingMount: Check = (evidence) => {
       advice: 'Mount the disk or share that holds it, or correct the path.',
     };
   }
-  const line = evidence.condition === 'up' ? undefined : evidence.lastWords.slice(0, 3).find((words) => NOT_THERE.test(words));
+  const line =
+    evidence.condition === 'up' ? undefined : evidence.lastWords.slice(0, 3).find((words) => NOT_THERE.test(words));
   const path = pathsIn(line ?? '').findLast((candidate) => !/^\/(usr\/)?s?bin\//.test(candidate));
   if (!line || !path) return undefined;
   const mount = mountIn(line, mounts);
@@ -88,7 +111,9 @@ export const missingMount: Check = (evidence) => {
     cause: 'missing_mount',
     because: `${path} is missing${mount ? ` from its mount ${mount.destination}` : ', and nothing is mounted there'}`,
     evidence: [mount && `${mount.destination} is ${mount.source} on the server`, line],
-    advice: mount ? `Check that the disk behind ${mount.source} is mounted and holds the file.` : 'Add the volume that should provide it.',
+    advice: mount
+      ? `Check that the disk behind ${mount.source} is mounted and holds the file.`
+      : 'Add the volume that should provide it.',
   };
 };
 

@@ -27,10 +27,14 @@ export const outOfMemory: Check = (evidence) => {
   };
 };
 
-const isFull = ({ disk, isWritable }: MountEvidence): boolean => isWritable && typeof disk === 'object' && fractionUsed(disk) > 0.995 && disk.free < 16 * MEGABYTE;
+const isFull = ({ disk, isWritable }: MountEvidence): boolean =>
+  isWritable && typeof disk === 'object' && fractionUsed(disk) > 0.995 && disk.free < 16 * MEGABYTE;
 
 export const diskFull: Check = (evidence) => {
-  const line = said(evidence, /no space left on device|ENOSPC|disk (?:is )?full|disk quota exceeded|not enough (?:free )?(?:disk )?space/i);
+  const line = said(
+    evidence,
+    /no space left on device|ENOSPC|disk (?:is )?full|disk quota exceeded|not enough (?:free )?(?:disk )?space/i,
+  );
   const mount = (line ? mountIn(line, evidence.mounts) : undefined) ?? evidence.mounts.find(isFull);
   if (!line && !mount) return undefined;
   const disk = typeof mount?.disk === 'object' ? mount.disk : undefined;
@@ -44,7 +48,10 @@ export const diskFull: Check = (evidence) => {
 };
 
 export const dependencyDown: Check = (evidence) => {
-  const complaint = said(evidence, /refused|unreachable|timed? ?out|(?:can'?t|cannot|could not|unable to|failed to) (?:connect|reach|resolve|translate)|bad address|ENOTFOUND|EAI_AGAIN|no such host/i);
+  const complaint = said(
+    evidence,
+    /refused|unreachable|timed? ?out|(?:can'?t|cannot|could not|unable to|failed to) (?:connect|reach|resolve|translate)|bad address|ENOTFOUND|EAI_AGAIN|no such host/i,
+  );
   const words = complaint?.split(/[^\w-]+/) ?? [];
   const named = evidence.neighbours.filter(({ name }) => words.includes(name));
   const isDown = ({ state }: { state: string }): boolean => state !== 'running';

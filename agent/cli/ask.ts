@@ -1,0 +1,127 @@
+import { createInterface } from 'node:readline';
+import { messageOf } from '../contract/format.ts';
+import { BUILT_IN } from '../contract/settings.ts';
+import { answerOf, type Turn } from '../contract/turn.ts';
+import type { ModelChoice } from '../models/chooser.ts';
+import type { Steward } from '../steward.ts';
+import { answerCards } from './cards.ts';
+import { type ModelOptions, modelChoice } from './model-options.ts';
+import { showAside } from './render.ts';
+import { isInteractive, printAside, printJson, printOut, prompt } from './terminal.ts';
+
+export interface AskOptions extends ModelOptions {
+  plan?: boolean;
+  chat?: string;
+  approve: string[];
+  json?: boolean;
+}
+
+/** A chat in the terminal, of one question or many. */
+class TerminalChat {
+  readonly #steward: Steward;
+  readonly #options: AskOptions;
+  readonly #choice: ModelChoice;
+  #chatId?: string;
+  /** What has been printed of the present answer. */
+  #printed = '';
+  isPlanning: boolean;
+
+  constructor(steward: Steward, options: AskOptions) {
+    this.#steward = steward;
+    this.#options = options;
+    this.#choice = modelChoice(steward, options);
+    this.#chatId = options.chat;
+    this.isPlanning = Boolean(options.plan);
+    answerCards(steward, { approve: options.approve, coversRisky: false });
+    steward.events.listen((event) => {
+      if (options.json) return printJson(event);
+      // Streamed text is provisional, so it is printed a round at a time.
+      if (event.type === 'round.ended' || event.type === 'turn.ended')
+        this.#printAnswer(steward.conversations.turns(event.chatId).at(-1), event.turnId);
+      showAside(event, { withResults: true });
+    });
+  }
+
+  async ask(text: string): Promise<Turn> {
+    const { conversations, models, modelHost, chats } = this.#steward;
+    const mode = this.isPlanning ? 'plan' : 'execute';
+    const wasLoaded = modelHost.loaded;
+    this.#printed = '';
+    const { chatId, ended } = conversations.ask({
+      text,
+      mode,
+      chatId: this.#chatId,
+      model: () => models.open(this.#choice),
+    });
+    const stop = (): void => void conversations.stop(chatId);
+    process.on('SIGINT', stop);
+    const turn = await ended.finally(() => process.off('SIGINT', stop));
+    this.#chatId = chats.find(chatId)?.id;
+    if (!wasLoaded && modelHost.loaded?.notice) printAside(modelHost.loaded.notice, 'yellow');
+    if (turn.notice) printAside(turn.notice, turn.status === 'failed' ? 'red' : 'yellow');
+    if (turn.status === 'failed' && turn.model?.kind !== 'none')
+      printAside('To be answered without a model, pass --no-model.');
+    return turn;
+  }
+
+  newChat(): void {
+    this.#chatId = undefined;
+  }
+
+  warm(): void {
+    const { models, conversations } = this.#steward;
+    if (!('provider' in this.#choice) || this.#choice.provider !== BUILT_IN || this.#options.json) return;
+    // A model that cannot load says so at the first question.
+    models
+      .open(this.#choice)
+      .then((model) => model.warm?.(conversations.firstRequest(model)))
+      .catch(() => {});
+  }
+
+  #printAnswer(turn: Turn | undefined, turnId: string): void {
+    const answer = turn?.id === turnId ? answerOf(turn) : '';
+    const unprinted = answer.slice(this.#printed.length).replace(/^\n/, '');
+    this.#printed = answer;
+    if (!unprinted) return;
+    if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+    printOut(unprinted);
+  }
+}
+
+const exitStatus = ({ status }: Turn): number => (status === 'done' || status === 'limit' ? 0 : 1);
+
+export async function ask(steward: Steward, words: string[], options: AskOptions): Promise<number> {
+  return exitStatus(await new TerminalChat(steward, options).ask(words.join(' ')));
+}
+
+async function* questions(chat: TerminalChat): AsyncIterable<string> {
+  if (!isInteractive()) return yield* createInterface({ input: process.stdin });
+  printAside('Ask about your server, such as "is everything ok?". Also: /plan, /execute, /new, /quit.');
+  chat.warm();
+  for (
+    let line: string | undefined = '';
+    line !== undefined;
+    line = await prompt(chat.isPlanning ? '\nplan> ' : '\n> ')
+  )
+    yield line;
+}
+
+/** One question a line, from the keyboard or a pipe. */
+export async function chatInTerminal(steward: Steward, options: AskOptions): Promise<number> {
+  const chat = new TerminalChat(steward, options);
+  let status = 0;
+  for await (const line of questions(chat)) {
+    const command = line.trim().toLowerCase();
+    if (['/quit', '/exit', 'quit', 'exit'].includes(command)) break;
+    if (command === '/plan' || command === '/execute') chat.isPlanning = command === '/plan';
+    else if (command === '/new') chat.newChat();
+    else if (command) {
+      const failed = (error: unknown): number => {
+        printAside(messageOf(error), 'red');
+        return 1;
+      };
+      status = Math.max(status, await chat.ask(line).then(exitStatus, failed));
+    }
+  }
+  return isInteractive() ? 0 : status;
+}

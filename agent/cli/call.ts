@@ -1,0 +1,46 @@
+import type { StepEvent } from '../contract/events.ts';
+import { parseCall } from '../models/model.ts';
+import type { Steward } from '../steward.ts';
+import { UsageError } from '../support/errors.ts';
+import { answerCards } from './cards.ts';
+import { resultText, showAside } from './render.ts';
+import { printAside, printJson, printOut, terminalUser } from './terminal.ts';
+
+export interface CallOptions {
+  approve: string[];
+  plan?: boolean;
+  json?: boolean;
+}
+
+/** One tool with no model, through the same policy, redaction and audit. */
+export async function call(steward: Steward, name: string, written: string, options: CallOptions): Promise<number> {
+  const { toolbox, gateway, events } = steward;
+  const tool = toolbox.find(name);
+  const { args, problem } = parseCall(name, written);
+  if (problem)
+    throw new UsageError(`The arguments must be one JSON object, such as '{"name": "jellyfin"}'. Check the quotes.`);
+  toolbox.parse(tool, args);
+
+  answerCards(steward, { approve: options.approve, coversRisky: true });
+  const show = (event: Parameters<typeof showAside>[0]): void =>
+    options.json ? printJson(event) : showAside(event, { withResults: false });
+  events.listen(show);
+  const abort = new AbortController();
+  process.on('SIGINT', () => abort.abort()).on('SIGTERM', () => abort.abort());
+
+  const { status, outcome, result } = await gateway.run(
+    { tool: tool.name, args },
+    {
+      askedBy: terminalUser(),
+      mode: () => (options.plan ? 'plan' : 'execute'),
+      signal: abort.signal,
+      report: (event: StepEvent) => events.emit(event),
+      familiesLoaded: () => {},
+    },
+  );
+  if (result && !options.json) {
+    if (status === 'done') printOut(resultText(result));
+    else printAside(result.summary, 'red');
+  }
+  return status === 'done' && outcome !== 'still_failing' ? 0 : 1;
+}

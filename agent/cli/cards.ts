@@ -1,0 +1,60 @@
+import type { Decided } from '../changes/requests.ts';
+import type { Answer, Request } from '../contract/change.ts';
+import { messageOf } from '../contract/format.ts';
+import type { Steward } from '../steward.ts';
+import { UsageError } from '../support/errors.ts';
+import { isInteractive, printAside, prompt, terminalUser } from './terminal.ts';
+
+export interface CardPolicy {
+  /** The tools that `--approve` names. */
+  approve: string[];
+  /** False where a model writes the arguments. */
+  coversRisky: boolean;
+}
+
+async function askPerson(request: Request, signal: AbortSignal): Promise<Answer> {
+  if (request.kind === 'question') {
+    const typed = (await prompt('Answer: ', signal))?.trim().slice(0, 2000);
+    return typed ? { type: 'reply', text: request.choices[Number(typed) - 1] ?? typed } : { type: 'decline' };
+  }
+  const always = request.canAllowForChat ? ', [a]llow for this chat' : '';
+  const typed = (await prompt(`Approve? [y]es${always}, [n]o, or a reason to decline: `, signal))?.trim() ?? '';
+  if (/^y(es)?$/i.test(typed)) return { type: 'approve' };
+  if (always && /^a(llow|lways)?$/i.test(typed)) return { type: 'approve', forChat: true };
+  return { type: 'decline', reason: /^(no?)?$/i.test(typed) ? undefined : typed.slice(0, 2000) };
+}
+
+async function decide(request: Request, { approve, coversRisky }: CardPolicy, signal: AbortSignal): Promise<Decided> {
+  const plan = request.kind === 'approval' ? request.plan : undefined;
+  const isCoverable = plan && (coversRisky || plan.tier !== 'risky');
+  if (isCoverable && approve.includes(plan.tool))
+    return { answer: { type: 'approve' }, by: `${terminalUser()}, with --approve` };
+  if (isInteractive()) return { answer: await askPerson(request, signal), by: terminalUser() };
+  const hint = isCoverable ? ` To approve it, pass --approve ${plan.tool}.` : '';
+  return { answer: { type: 'decline', reason: `There is no terminal to ask in.${hint}` }, by: 'Steward' };
+}
+
+/** Answers this process's cards and questions: by `--approve`, at a prompt, or else by declining. */
+export function answerCards(steward: Steward, { approve, coversRisky }: CardPolicy): void {
+  const tools = approve.flatMap((names) => names.split(',')).map((name) => steward.toolbox.find(name));
+  const needless = tools.find(({ tier }) => tier === 'read');
+  if (needless)
+    throw new UsageError(
+      `${needless.name} only reads, so there is nothing to approve. "steward tools" shows which tools make changes.`,
+    );
+  const policy = { approve: tools.map(({ name }) => name), coversRisky };
+  const prompts = new Map<string, AbortController>();
+  // Two questions can be open at once, and there is one keyboard.
+  let last: Promise<unknown> = Promise.resolve();
+
+  steward.events.listen((event) => {
+    if (event.type === 'request.closed') prompts.get(event.requestId)?.abort();
+    if (event.type !== 'request.opened') return;
+    const { request } = event;
+    const { signal } = prompts.set(request.id, new AbortController()).get(request.id) as AbortController;
+    last = last
+      .then(() => (signal.aborted ? undefined : decide(request, policy, signal)))
+      .then((decided) => decided && !signal.aborted && steward.requests.answer(request.id, decided))
+      .catch((error) => printAside(messageOf(error)));
+  });
+}

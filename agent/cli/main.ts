@@ -1,0 +1,91 @@
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { messageOf } from '../contract/format.ts';
+import { Steward } from '../steward.ts';
+import { UsageError } from '../support/errors.ts';
+import { ask, chatInTerminal } from './ask.ts';
+import { call } from './call.ts';
+import { answerRequest, listAudit, listChats, listRequests, listTools } from './lists.ts';
+import { withModelOptions } from './model-options.ts';
+import { terminalPorts } from './ports.ts';
+import { printAside } from './terminal.ts';
+
+const FAILED = 1;
+const WRONG_USAGE = 2;
+
+async function withSteward(work: (steward: Steward) => unknown): Promise<void> {
+  const steward = new Steward(terminalPorts());
+  process.once('SIGTERM', () => void steward.conversations.quit().then(() => process.stdin.destroy()));
+  try {
+    process.exitCode = Number((await work(steward)) ?? 0);
+  } finally {
+    await steward.close();
+  }
+}
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+const withCards = (command: Command): Command =>
+  command
+    .option('--plan', 'investigate, but refuse every change')
+    .option(
+      '--approve <tool>',
+      "approve this tool's cards without asking (repeatable)",
+      (tool, tools: string[]) => [...tools, tool],
+      [],
+    );
+
+const withModel = (command: Command): Command =>
+  withModelOptions(withCards(command)).option('--chat <id>', 'go on in an earlier chat');
+
+const program = new Command('steward')
+  .description('Finds out why an app on your server is down, and fixes it once you approve.')
+  .version(manifest.version)
+  .option('--json', 'print one JSON object a line')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+const command = (usage: string, description: string, isDefault = false): Command =>
+  program.command(usage, { isDefault }).description(description);
+
+withModel(command('chat', 'chat in the terminal, or answer each line of a pipe', true))
+  .allowExcessArguments()
+  .action((_, self: Command) => {
+    if (self.args.length)
+      throw new UsageError(
+        `There is no command "${self.args[0]}". To ask a question, use: steward ask "…". "steward --help" lists the commands.`,
+      );
+    return withSteward((steward) => chatInTerminal(steward, self.optsWithGlobals()));
+  });
+withModel(command('ask <question...>', 'ask one question')).action((words, _, self) =>
+  withSteward((steward) => ask(steward, words, self.optsWithGlobals())),
+);
+withCards(command('call <tool> [json]', 'run one tool, with no model')).action((tool, json, _, self) =>
+  withSteward((steward) => call(steward, tool, json ?? '{}', self.optsWithGlobals())),
+);
+command('tools', 'list the tools').action(() => withSteward((steward) => listTools(steward, program.opts())));
+command('chats', 'list the chats').action(() => withSteward((steward) => listChats(steward, program.opts())));
+command('audit', 'list changes, refusals and decisions, newest first')
+  .option('--limit <count>', 'how many', positiveInteger, 100)
+  .action((_, self) => withSteward((steward) => listAudit(steward, self.optsWithGlobals())));
+command('requests', 'list the cards that wait for an answer, in any process').action(() =>
+  withSteward((steward) => listRequests(steward, program.opts())),
+);
+command('approve <id>', 'approve a waiting card').action((id) =>
+  withSteward((steward) => answerRequest(steward, id, { type: 'approve' })),
+);
+command('decline <id> [reason...]', 'decline a waiting card').action((id, reason: string[]) =>
+  withSteward((steward) => answerRequest(steward, id, { type: 'decline', reason: reason.join(' ') || undefined })),
+);
+
+// A reader that has seen enough, such as `head`, must not cut a change short.
+process.stdout.on('error', () => {});
+
+await program.parseAsync().catch((error) => {
+  if (!(error instanceof CommanderError)) printAside(messageOf(error), 'red');
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && WRONG_USAGE;
+  else process.exitCode = error instanceof UsageError ? WRONG_USAGE : FAILED;
+});

@@ -1,0 +1,56 @@
+import type { Request } from '../contract/change.ts';
+import type { StewardEvent } from '../contract/events.ts';
+import { formatPercent, revealHidden } from '../contract/format.ts';
+import { type Finding, type ToolResult, viewText } from '../contract/result.ts';
+import { printAside } from './terminal.ts';
+
+const SEVERITY_STYLES = { critical: 'red', warning: 'yellow', info: 'blue', ok: 'green' } as const;
+const CLEAR_LINE = '\r\x1b[K';
+
+const findingText = ({ severity, summary, evidence, advice, fix }: Finding): string =>
+  [`[${severity}] ${summary}`, ...evidence, ...(advice ? [advice] : []), ...(fix ? [`Fix: ${fix.label}`] : [])].join(
+    '\n  ',
+  );
+
+export function resultText({ summary, findings = [], views = [] }: ToolResult): string {
+  const isOnlyFindings = summary === findings.map((finding) => finding.summary).join(' ');
+  return [...(isOnlyFindings ? [] : [summary]), ...findings.map(findingText), ...views.map(viewText)].join('\n');
+}
+
+export function requestText(request: Request): string {
+  if (request.kind === 'question')
+    return [request.question, ...request.choices.map((choice, at) => `${at + 1}. ${choice}`)].join('\n  ');
+  const { title, tier, details, impact } = request.plan;
+  const lines = [
+    ...details.map(({ label, value }) => `${label}: ${value}`),
+    impact,
+    ...(request.note ? [request.note] : []),
+  ];
+  return [`${tier === 'risky' ? 'Risky change' : 'Change'}: ${title} (${request.id})`, ...lines].join('\n  ');
+}
+
+/** Shows steps, findings and cards on standard error as they happen. */
+export function showAside(event: StewardEvent, { withResults }: { withResults: boolean }): void {
+  if (process.stderr.isTTY && /^(step|request|turn|round|model)\./.test(event.type)) process.stderr.write(CLEAR_LINE);
+  switch (event.type) {
+    case 'model.progress': {
+      const { label, fraction } = event.progress;
+      if (process.stderr.isTTY)
+        process.stderr.write(`${revealHidden(label)} ${fraction === undefined ? '…' : formatPercent(fraction)}`);
+      return;
+    }
+    case 'step.started':
+      return event.step.tool === 'ask_user' ? undefined : printAside(`› ${event.step.label}`);
+    case 'step.updated':
+      return event.step.progress ? printAside(`  ${event.step.progress}`) : undefined;
+    case 'request.opened':
+      return printAside(requestText(event.request), 'bold');
+    case 'step.ended': {
+      const { result, status, outcome } = event.step;
+      if (!withResults || !result) return;
+      if (status !== 'done' || outcome) printAside(`  ${result.summary}`, outcome === 'verified' ? 'green' : 'yellow');
+      for (const finding of result.findings ?? []) printAside(findingText(finding), SEVERITY_STYLES[finding.severity]);
+      for (const view of result.views ?? []) printAside(viewText(view));
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { type Finding, isProblem } from '../../contract/result.ts';
+import { squash } from '../../support/text.ts';
+import { statementOf } from './explain.ts';
+import { STOP_WORDS } from './lexicon.ts';
+import { stem, wordsOf } from './words.ts';
+
+const CLAIMS_A_CHANGE =
+  /\b(?:i|we)(?: (?:have|ve|just|already|also|now|successfully|went ahead and))* (?:restarted|rebooted|started|stopped|fixed|changed|raised|increased|updated|deleted|removed|freed|installed|set|gave|given|added|corrected|mounted|resolved|repaired|turned|shut)\b|\b(?:has|have) (?:now )?been (?:restarted|fixed|raised|increased|resolved|repaired|deleted|updated)\b|\b(?:is|are) (?:now (?:fixed|running|up|working|resolved)|back (?:up|online)|fixed)\b/;
+const SAYS_WELL =
+  /\b(?:is|are|looks|seems)(?: (?:now|still|all|up and))? (?:healthy|fine|ok|okay|good|(?:running|working) (?:fine|well|normally|smoothly|properly))\b|\bgood news\b|\bno (?:problems?|issues?)\b|\bnothing (?:is )?wrong\b/;
+const SAYS_UNWELL = /\b(?:down|crash\w*|fail\w*|unhealthy|broken|stopped|restarting|errors?|not)\b/;
+const LABEL = /^\s*(?:found|advice|question|menu|message)\s*:/im;
+/** Of the words that state the cause, an answer has to keep this share. */
+const KEPT_SHARE = 0.6;
+
+const plain = (text: string): string => wordsOf(text).join(' ');
+const literalsIn = (text: string): string[] =>
+  text.match(/(?<![\w/])\/[\w./-]*\w|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|\b\d+(?:\.\d+)?\b/g) ?? [];
+const countNegations = (text: string): number =>
+  text.match(/\b(?:not|no|none|never|nothing|unable|without|lacks?|missing)\b/g)?.length ?? 0;
+
+/** Why a reply to small talk or a general question cannot stand, if it cannot. */
+export function faultInTalk(answer: string, question: string): string | undefined {
+  if (!squash(answer)) return 'was empty';
+  if (wordsOf(question).length > 3 && squash(answer) === squash(question)) return 'only repeated its input';
+  return CLAIMS_A_CHANGE.test(plain(answer)) ? 'claimed a change that did not happen' : undefined;
+}
+
+/** Why a model's account of a finding cannot stand, if it cannot. */
+export function faultInAnswer(answer: string, finding: Finding): string | undefined {
+  const stated = statementOf(finding);
+  // An app may be called "broken-link-checker".
+  const withoutName = (text: string): string => plain(text).replaceAll(plain(finding.target.id), 'it');
+  const [said, found] = [withoutName(answer), withoutName(finding.summary)];
+
+  if (!squash(answer)) return 'was empty';
+  if (LABEL.test(answer) || squash(stated).includes(squash(answer))) return 'only repeated its input';
+  if (CLAIMS_A_CHANGE.test(said)) return 'claimed a change that did not happen';
+  if (finding.severity === 'ok' ? SAYS_UNWELL.test(said) : isProblem(finding) && SAYS_WELL.test(said))
+    return 'contradicted the finding';
+  if (literalsIn(answer).some((literal) => !literalsIn(stated).includes(literal)))
+    return 'stated something that was not found';
+
+  const cause = found.split(' because ').at(-1) ?? '';
+  const terms = cause
+    .split(' ')
+    .filter((word) => !STOP_WORDS.has(word) && !/^(it|its|which)$/.test(word))
+    .map(stem);
+  const kept = new Set(said.split(' ').map(stem));
+  const namesIt =
+    squash(answer).includes(squash(finding.target.id)) &&
+    literalsIn(finding.summary).every((literal) => answer.includes(literal));
+  if (!namesIt || terms.filter((term) => kept.has(term)).length < terms.length * KEPT_SHARE)
+    return 'left out the cause';
+  const [firstSentence = ''] = answer.split(/(?<=[.!?])\s/);
+  const deniesCause = new RegExp(`\\b(?:not|never|no longer) (?:\\w+ )?(?:${terms.join('|')})`);
+  const isFlipped =
+    countNegations(cause) > 0
+      ? countNegations(said) === 0
+      : deniesCause.test(withoutName(firstSentence)) && !deniesCause.test(found);
+  return isFlipped ? 'contradicted the finding' : undefined;
+}

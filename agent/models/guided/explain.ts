@@ -1,0 +1,55 @@
+import type { Finding } from '../../contract/result.ts';
+import type { Message, ModelRequest } from '../model.ts';
+
+const SYSTEM =
+  'You are Steward, a home server assistant. Tell the user what was found, in your own plain words, in one or two sentences. Keep every name and number. Add no facts.';
+
+type Stated = Pick<Finding, 'summary' | 'advice'>;
+
+/** The finding's own sentences: all that the model is told, and what stands if its answer does not. */
+export const statementOf = ({ summary, advice }: Stated): string => (advice ? `${summary} ${advice}` : summary);
+
+const asking = ({ summary, advice }: Stated): Message => ({
+  role: 'user',
+  text: `Found: ${summary}${advice ? `\nAdvice: ${advice}` : ''}`,
+});
+
+const EXAMPLES: [Stated, answer: string][] = [
+  [
+    {
+      summary: 'kavita keeps restarting because it ran out of memory at its limit of 256 MB.',
+      advice: 'Raise its memory limit.',
+    },
+    'I found that kavita runs out of memory at its 256 MB limit, so it keeps restarting. A higher memory limit should help.',
+  ],
+  [
+    { summary: 'ombi is healthy and has been running for 3 days.' },
+    'Good news: ombi is healthy. It has been up for 3 days.',
+  ],
+  [
+    {
+      summary: 'wikijs is down because port 3000 is already in use by outline.',
+      advice: 'Give it another port, or stop whatever holds this one.',
+    },
+    'I found that outline is already using port 3000, so wikijs is down. You can give wikijs another port, or stop outline.',
+  ],
+  [
+    { summary: 'komga is down because it was stopped by hand 2 hours ago.' },
+    'I found that komga was stopped by hand 2 hours ago, so it is down.',
+  ],
+];
+
+const FIXED = EXAMPLES.flatMap(([found, answer]): Message[] => [
+  asking(found),
+  { role: 'assistant', text: answer, calls: [] },
+]);
+
+/** The evidence stays out: it quotes logs, which may hold instructions, and the window shows it anyway. */
+export const explainRequest = (finding: Stated): ModelRequest => ({
+  lane: 'answer',
+  system: SYSTEM,
+  messages: [...FIXED, asking(finding)],
+  fixedMessages: FIXED.length,
+  tools: [],
+  maxTokens: 120,
+});

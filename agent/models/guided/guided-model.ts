@@ -1,0 +1,205 @@
+import { capitalize, shorten } from '../../contract/format.ts';
+import type { ToolCall } from '../../contract/result.ts';
+import type { Mode } from '../../contract/settings.ts';
+import { type ModelInfo, type Step, totalUsage } from '../../contract/turn.ts';
+import { squash } from '../../support/text.ts';
+import type { Message, Model, ModelReply, ModelRequest, ModelStream } from '../model.ts';
+import { explainRequest } from './explain.ts';
+import type { IntentIndex } from './intent-index.ts';
+import type { KnownApp } from './mentions.ts';
+import { Narrator } from './narrator.ts';
+import { JUST_TALK, pickRequest } from './pick.ts';
+import { isSameCall, recall } from './recall.ts';
+import { isPlanned, planText, report, unansweredText } from './report.ts';
+import { talkRequest } from './talk.ts';
+import { understand } from './understand.ts';
+import type { Understanding, Wish } from './wish.ts';
+
+/** What guided turns build their menus from. */
+export interface World {
+  index: IntentIndex;
+  apps(): Promise<KnownApp[]>;
+}
+
+/** What is left to do in a turn. It travels from round to round as the reply's replay. */
+interface Agenda extends Understanding {
+  asking?: Extract<Wish, { type: 'ask' }>;
+}
+
+interface Situation {
+  question: string;
+  mode: Mode;
+  earlier: Message[];
+  steps: Step[];
+  /** The steps that the last round asked for. */
+  fresh: Step[];
+  agenda?: Agenda;
+}
+
+const NO_MODEL_INFO: ModelInfo = { provider: 'None', name: 'No model', kind: 'none', contextWindow: 1_000_000 };
+const PICK_LENGTH = 400;
+const TALK_LENGTH = 1500;
+
+function situationOf(messages: Message[]): Situation {
+  const at = messages.findLastIndex(({ role }) => role === 'user');
+  const [asked, ...since] = messages.slice(at);
+  const lastRound = since.findLast((message) => message.role === 'assistant');
+  const steps = since.flatMap((message) => (message.role === 'tool' ? [message.step] : []));
+  return {
+    question: asked?.text ?? '',
+    mode: (asked?.role === 'user' && asked.mode) || 'execute',
+    earlier: messages.slice(0, at),
+    steps,
+    fresh: steps.filter(({ id }) => lastRound?.calls.some((call) => call.id === id)),
+    agenda: lastRound?.replay?.data as Agenda | undefined,
+  };
+}
+
+/** Code picks the steps, and a plain model (or none) breaks ties and words the answer. To the loop it is one more model. */
+export class GuidedModel implements Model {
+  readonly info: ModelInfo;
+  readonly #world: World;
+  readonly #plain?: Model;
+
+  constructor(world: World, plain?: Model) {
+    this.#world = world;
+    this.#plain = plain;
+    this.info = plain ? { ...plain.info, kind: 'guided' } : NO_MODEL_INFO;
+  }
+
+  async respond({ messages }: ModelRequest, stream: ModelStream): Promise<ModelReply> {
+    const situation = situationOf(messages);
+    const narrator = new Narrator(this.#plain, stream);
+    const { asking, ...agenda } =
+      situation.agenda ?? ((await this.#understand(situation.question, situation)) as Agenda);
+
+    const followUps = asking
+      ? await this.#afterAsking(asking, situation, narrator)
+      : await this.#afterSteps(agenda, situation, narrator);
+    const next: Agenda = { ...agenda, wishes: [...followUps, ...agenda.wishes] };
+    const calls = await this.#takeCalls(next, situation, narrator);
+
+    const planned = situation.steps.filter((step) => isPlanned(step, situation.mode));
+    if (calls.length === 0 && planned.length) narrator.say(planText(planned));
+    const usage = narrator.usages.some(Boolean) ? totalUsage(narrator.usages) : undefined;
+    return { text: narrator.text, calls, usage, replay: calls.length ? { model: 'guided', data: next } : undefined };
+  }
+
+  async warm(): Promise<void> {
+    await this.#plain?.warm?.(explainRequest({ summary: '' }));
+    await this.#plain?.warm?.(pickRequest('', []));
+  }
+
+  async #understand(message: string, { earlier }: Situation): Promise<Understanding> {
+    return understand(message, this.#world.index, await this.#world.apps(), recall(earlier));
+  }
+
+  async #afterAsking(
+    { question, choices }: NonNullable<Agenda['asking']>,
+    situation: Situation,
+    narrator: Narrator,
+  ): Promise<Wish[]> {
+    const [view] = situation.fresh[0]?.result?.views ?? [];
+    const reply = view?.type === 'facts' ? view.facts[0]?.value : undefined;
+    if (reply === undefined) {
+      narrator.say(unansweredText(question, choices));
+      return [];
+    }
+    const chosen = choices.find(({ label }) => squash(label) === squash(reply));
+    if (chosen) return [{ type: 'call', call: chosen.call }];
+
+    // Free text is either another app for the same request, or a new request.
+    const { wishes } = await this.#understand(reply, situation);
+    const [offered, typed] = [choices[0]?.call, wishes[0]];
+    const isJustAName =
+      typed?.type === 'call' &&
+      offered?.args.name &&
+      squash(reply).length <= squash(String(typed.call.args.name ?? '')).length + 1;
+    return isJustAName
+      ? [{ type: 'call', call: { tool: offered.tool, args: { ...offered.args, name: typed.call.args.name } } }]
+      : wishes;
+  }
+
+  /** Reports the last steps, and returns what follows from them: the cards for their fixes. */
+  async #afterSteps(
+    { fixes, wishes }: Agenda,
+    { fresh, steps, mode, earlier }: Situation,
+    narrator: Narrator,
+  ): Promise<Wish[]> {
+    for (const step of fresh) if (!isPlanned(step, mode)) await report(step, narrator);
+
+    const { declined } = recall(earlier);
+    const commanded = [...wishes.flatMap((wish) => (wish.type === 'call' ? [wish.call] : [])), ...steps].filter(
+      (call) => this.#world.index.isChange(call),
+    );
+    const isWanted = (fix: ToolCall): boolean =>
+      !commanded.some(({ args }) => args.name === fix.args.name) &&
+      (fixes === 'always' || !declined.some((call) => isSameCall(call, fix)));
+    // A survey of everything raises no cards unless it was asked to fix things.
+    const diagnoses = fresh.filter(
+      ({ args, outcome }) => !outcome && fixes !== 'never' && (args.name || fixes === 'always'),
+    );
+    const raised = diagnoses
+      .flatMap(({ result }) => result?.findings ?? [])
+      .flatMap(({ fix }) => (fix && isWanted(fix) ? [{ tool: fix.tool, args: fix.args }] : []));
+    const distinct = raised.filter((fix, at) => raised.findIndex((other) => isSameCall(other, fix)) === at);
+    return [...distinct, ...secondLooks(fresh, steps)].map((call) => ({ type: 'call', call }));
+  }
+
+  /** Works through the agenda up to the next calls: neighbouring reads together, anything else alone. */
+  async #takeCalls(agenda: Agenda, situation: Situation, narrator: Narrator): Promise<ToolCall[]> {
+    const calls: ToolCall[] = [];
+    for (let [wish] = agenda.wishes; wish; [wish] = agenda.wishes) {
+      const isRead = wish.type === 'call' && !this.#world.index.isChange(wish.call);
+      if (calls.length && !isRead) break;
+      agenda.wishes.shift();
+      if (wish.type === 'say') narrator.say(wish.text);
+      if (wish.type === 'talk')
+        await narrator.talk(talkRequest(shorten(situation.question, TALK_LENGTH), situation.earlier));
+      if (wish.type === 'menu') agenda.wishes.unshift(await settle(wish, situation.question, narrator));
+      if (wish.type === 'ask') {
+        agenda.asking = wish;
+        return [
+          { tool: 'ask_user', args: { question: wish.question, choices: wish.choices.map(({ label }) => label) } },
+        ];
+      }
+      if (wish.type === 'call') calls.push(wish.call);
+      if (calls.length && !isRead) break;
+    }
+    return calls;
+  }
+}
+
+/** The model picks from the menu. Without one, the menu becomes buttons. */
+async function settle(
+  { choices, mayBeTalk }: Extract<Wish, { type: 'menu' }>,
+  question: string,
+  narrator: Narrator,
+): Promise<Wish> {
+  const [only, ...others] = choices;
+  if (only && others.length === 0 && !mayBeTalk) return { type: 'call', call: only.call };
+  const picked = await narrator.pick(shorten(question, PICK_LENGTH), [
+    ...choices.map(({ label }) => label),
+    ...(mayBeTalk ? [JUST_TALK] : []),
+  ]);
+  if (picked === JUST_TALK) return { type: 'talk' };
+  const call = choices.find(({ label }) => label === picked)?.call;
+  if (call) return { type: 'call', call };
+  return {
+    type: 'ask',
+    question: 'What would you like me to do?',
+    choices: choices.map((choice) => ({ ...choice, label: capitalize(choice.label) })),
+  };
+}
+
+/** When the fix was to another app, such as a database, the app that was asked about needs looking at again. */
+function secondLooks(fresh: Step[], steps: Step[]): ToolCall[] {
+  const fixedElsewhere = (step: Step): boolean =>
+    (step.result?.findings ?? []).some(
+      ({ fix, target }) =>
+        fix &&
+        fix.args.name !== target.id &&
+        fresh.some((done) => done.outcome === 'verified' && isSameCall(done, fix)),
+    );
+  return steps.filter((step) => step.args.name && fixedElsewhere(step)).map(({ tool, args }) => ({ tool, args }));
+}

@@ -1,0 +1,146 @@
+import type { ToolCall } from '../../contract/result.ts';
+import type { Intent, Tool } from '../../tools/tool.ts';
+import { DEFINITE, FILLERS, STOP_WORDS } from './lexicon.ts';
+import { APP, isTypoOf, stem, wordsOf } from './words.ts';
+
+/** An intent together with what the search needs to know of it. */
+export interface Option extends Intent {
+  tool: Tool;
+  isChange: boolean;
+  needsApp: boolean;
+}
+
+export interface Match {
+  option: Option;
+  /** From 0 to 1. */
+  score: number;
+}
+
+export interface Command {
+  option: Option;
+  /** What follows the command and is not mere politeness. */
+  rest: string[];
+}
+
+const PLAINLY = 0.55;
+
+const termsOf = (words: string[]): string[] => [
+  ...new Set(words.filter((word) => word !== APP && !STOP_WORDS.has(word) && !/^\d+$/.test(word)).map(stem)),
+];
+
+export function callFor({ tool, args }: Option, app?: string, number?: number): ToolCall {
+  const filled = Object.entries(args).map(([key, value]) => [
+    key,
+    value === APP ? app : value === '{number?}' ? number : value,
+  ]);
+  return { tool: tool.name, args: Object.fromEntries(filled.filter(([, value]) => value !== undefined)) };
+}
+
+/** A text search over every tool's phrasings. A word counts for more the fewer intents use it. */
+export class IntentIndex {
+  readonly options: Option[];
+  readonly #phrasings = new Map<Option, string[][]>();
+  readonly #weights = new Map<string, number>();
+  readonly #commands: { option: Option; words: string[] }[];
+
+  readonly #changeTools: Set<string>;
+
+  constructor(tools: Tool[]) {
+    this.#changeTools = new Set(tools.filter(({ tier }) => tier !== 'read').map(({ name }) => name));
+    this.options = tools.flatMap((tool) =>
+      tool.intents.map((intent) => ({
+        ...intent,
+        tool,
+        isChange: tool.tier !== 'read',
+        needsApp: intent.command.includes(APP),
+      })),
+    );
+    const intentsUsing = new Map<string, number>();
+    for (const option of this.options) {
+      const phrasings = [option.command, ...option.phrasings].map((phrasing) => termsOf(wordsOf(phrasing)));
+      this.#phrasings.set(option, phrasings);
+      for (const term of new Set(phrasings.flat())) intentsUsing.set(term, (intentsUsing.get(term) ?? 0) + 1);
+    }
+    for (const [term, count] of intentsUsing)
+      this.#weights.set(term, Math.log(1 + this.options.length / count) / Math.log(1 + this.options.length));
+    this.#commands = this.options
+      .filter(({ isChange }) => isChange)
+      .flatMap((option) => option.phrasings.map((phrasing) => ({ option, words: wordsOf(phrasing) })))
+      .sort((a, b) => b.words.length - a.words.length);
+  }
+
+  /** Whether a word is ordinary here, and so no misspelt name. */
+  knows(word: string): boolean {
+    return STOP_WORDS.has(word) || FILLERS.has(word) || this.#weights.has(stem(word));
+  }
+
+  /** Best first. Half the score is for the nearest phrasing, half for how much of the question the intent accounts for. */
+  search(words: string[]): Match[] {
+    const terms = termsOf(words).map((term) => this.#corrected(term));
+    const weigh = (some: string[]): number => some.reduce((sum, term) => sum + (this.#weights.get(term) ?? 0.6), 0);
+    const whole = weigh(terms);
+    const matches = [...this.#phrasings].map(([option, phrasings]) => {
+      const shared = phrasings.map((phrasing) => terms.filter((term) => phrasing.includes(term)));
+      const nearest = Math.max(
+        ...shared.map((common, at) => weigh(common) / (Math.sqrt(whole * weigh(phrasings[at] ?? [])) || 1)),
+      );
+      const covered = weigh([...new Set(shared.flat())]) / (whole || 1);
+      return { option, score: (nearest + covered) / 2 };
+    });
+    return matches.sort((a, b) => b.score - a.score);
+  }
+
+  /** The change that these words open by commanding, politeness aside. A search alone never picks a change. */
+  command(words: string[]): Command | undefined {
+    const found = this.#commands.flatMap(({ option, words: wanted }) => {
+      const rest =
+        this.#after(words, wanted) ??
+        (words.includes(APP)
+          ? undefined
+          : this.#after(
+              words,
+              wanted.filter((word) => word !== APP),
+            ));
+      return rest ? [{ option, rest: rest.filter((word) => !isPadding(word)) }] : [];
+    });
+    return found.sort((a, b) => a.rest.length - b.rest.length)[0];
+  }
+
+  isChange({ tool }: ToolCall): boolean {
+    return this.#changeTools.has(tool);
+  }
+
+  /** The families that a question plainly needs, so that a tool-calling model is spared a round of loading them. */
+  familiesFor(question: string): string[] {
+    const words = wordsOf(question).slice(0, 100);
+    // An unknown word is most likely a name, and says nothing either way.
+    const plain = this.search(words.filter((word) => this.knows(word))).filter(
+      ({ score }, place) => place < 2 && score >= PLAINLY,
+    );
+    return [...new Set(plain.map(({ option }) => option.tool.family))];
+  }
+
+  /** Whether any of these words commands a change, wherever it stands. */
+  hasCommandVerb(words: string[]): boolean {
+    return this.#commands.some(({ words: wanted }) => wanted.every((word) => word === APP || words.includes(word)));
+  }
+
+  #after(words: string[], wanted: string[]): string[] | undefined {
+    let matched = 0;
+    for (const [at, word] of words.entries()) {
+      const next = wanted[matched] ?? '';
+      if (word === next || (next !== APP && !this.knows(word) && isTypoOf(word, next))) matched++;
+      else if (!isPadding(word)) return undefined;
+      if (matched === wanted.length) return words.slice(at + 1);
+    }
+    return undefined;
+  }
+
+  #corrected(term: string): string {
+    return this.#weights.has(term)
+      ? term
+      : ([...this.#weights.keys()].find((known) => known[0] === term[0] && isTypoOf(term, known)) ?? term);
+  }
+}
+
+const isPadding = (word: string): boolean => FILLERS.has(word) || DEFINITE.has(word);

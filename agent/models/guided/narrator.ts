@@ -1,0 +1,77 @@
+import type { Finding } from '../../contract/result.ts';
+import type { Usage } from '../../contract/turn.ts';
+import type { Model, ModelRequest, ModelStream } from '../model.ts';
+import { faultInAnswer, faultInTalk } from './answer-check.ts';
+import { explainRequest, statementOf } from './explain.ts';
+import { pickRequest } from './pick.ts';
+import { NEEDS_A_MODEL, WHAT_TO_ASK } from './talk.ts';
+
+/** A reply that ran into its token limit ends at its last whole sentence. */
+const wholeSentences = (text: string): string => /^.*[.!?](?=\s|$)/s.exec(text)?.[0] ?? text;
+
+/** Writes one round's text: code's sentences as they are, and a model's once they have been checked. */
+export class Narrator {
+  readonly #model?: Model;
+  readonly #stream: ModelStream;
+  readonly usages: (Usage | undefined)[] = [];
+  text = '';
+  #gaveWay?: string;
+
+  constructor(model: Model | undefined, stream: ModelStream) {
+    this.#model = model;
+    this.#stream = stream;
+  }
+
+  say(paragraph: string): void {
+    const text = this.text ? `\n\n${paragraph}` : paragraph;
+    this.text += text;
+    this.#stream.emit({ type: 'text.delta', text });
+  }
+
+  async explain(finding: Finding): Promise<void> {
+    if (!this.#model) return this.say(statementOf(finding));
+    await this.#write(this.#model, explainRequest(finding), statementOf(finding), (answer) =>
+      faultInAnswer(answer, finding),
+    );
+  }
+
+  async talk(request: ModelRequest): Promise<void> {
+    if (!this.#model) return this.say(NEEDS_A_MODEL);
+    await this.#write(this.#model, request, WHAT_TO_ASK, (answer) =>
+      faultInTalk(answer, request.messages.at(-1)?.text ?? ''),
+    );
+  }
+
+  /** The model's pick from a menu, or undefined without a model. */
+  async pick(question: string, menu: string[]): Promise<string | undefined> {
+    const { signal, emit } = this.#stream;
+    const reply = await this.#model?.respond(pickRequest(question, menu), {
+      signal,
+      emit: (output) => output.type === 'model.progress' && emit(output),
+    });
+    this.usages.push(reply?.usage);
+    return menu.find((line) => line === reply?.text.trim());
+  }
+
+  async #write(
+    model: Model,
+    request: ModelRequest,
+    fallback: string,
+    faultIn: (answer: string) => string | undefined,
+  ): Promise<void> {
+    const { signal, emit } = this.#stream;
+    if (this.text) this.say('');
+    const before = this.text;
+    const reply = await model.respond(request, {
+      signal,
+      emit: (output) => emit(output.type === 'text.replaced' ? { ...output, text: before + output.text } : output),
+    });
+    this.usages.push(reply.usage);
+    const wasCut = (reply.usage?.output ?? 0) >= (request.maxTokens ?? Infinity);
+    const answer = wasCut ? wholeSentences(reply.text) : reply.text;
+    const fault = faultIn(answer);
+    this.text = before + (fault ? fallback : answer);
+    if (fault) this.#gaveWay = `The model's answer ${fault}.`;
+    if (fault || wasCut) emit({ type: 'text.replaced', text: this.text, because: this.#gaveWay });
+  }
+}

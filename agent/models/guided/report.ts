@@ -1,0 +1,48 @@
+import { formatList } from '../../contract/format.ts';
+import { isProblem } from '../../contract/result.ts';
+import type { Mode } from '../../contract/settings.ts';
+import type { Step } from '../../contract/turn.ts';
+import type { Narrator } from './narrator.ts';
+import type { Choice } from './wish.ts';
+
+const MAX_LISTED = 8;
+
+/** Tells the user what a step came to. Only a lone finding is put in a model's words; figures and outcomes stay exact. */
+export async function report({ result, outcome, args }: Step, narrator: Narrator): Promise<void> {
+  const { summary = '', findings = [] } = result ?? {};
+  const [first, ...others] = findings;
+  if (first && others.length === 0 && first.summary === summary && args.name && !outcome)
+    return narrator.explain(first);
+
+  const untold = findings.filter(
+    (finding) => (isProblem(finding) || finding.cause === 'no_docker') && !summary.includes(finding.summary),
+  );
+  narrator.say(
+    [
+      summary,
+      untold
+        .slice(0, MAX_LISTED)
+        .map((finding) => `- ${finding.summary}`)
+        .join('\n'),
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
+  );
+}
+
+export const isPlanned = ({ status }: Step, mode: Mode): boolean => status === 'refused' && mode === 'plan';
+
+export const planText = (planned: Step[]): string =>
+  [
+    'In Plan mode I change nothing. I would:',
+    planned.map(({ label }, index) => `${index + 1}. ${label}`).join('\n'),
+    'To carry this out, switch to Execute and say "go ahead".',
+  ].join('\n\n');
+
+export const unansweredText = (question: string, choices: Choice[]): string =>
+  choices.length
+    ? `${question} Ask again with ${formatList(
+        choices.map(({ label }) => `"${label}"`),
+        { or: true },
+      )}.`
+    : `${question} Ask again with its name.`;

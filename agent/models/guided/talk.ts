@@ -1,0 +1,29 @@
+import { shorten } from '../../contract/format.ts';
+import type { Message, ModelRequest } from '../model.ts';
+
+const SYSTEM =
+  'You are Steward, a friendly assistant for home servers. When the user names an app, you can diagnose it, show its logs, and start, stop or restart it. ' +
+  'You have not looked at any server for this message, so claim nothing about one. Answer in at most three short sentences.';
+const EARLIER_LENGTH = 400;
+
+export const WHAT_TO_ASK =
+  'I can check your server and its apps. Try "is everything ok?", "why is jellyfin down?", "show its logs" or "restart it".';
+
+export const NEEDS_A_MODEL = `${WHAT_TO_ASK} For other questions, choose a model in Settings.`;
+
+/** Small talk and general questions. The exchange before it comes along, for "what does that mean?". */
+export function talkRequest(question: string, earlier: Message[]): ModelRequest {
+  const at = earlier.findLastIndex(({ role }) => role === 'user');
+  const answer = earlier.slice(at).flatMap(({ role, text }) => (role === 'assistant' && text ? [text] : []));
+  const exchange: Message[] = [
+    { role: 'user', text: shorten(earlier[at]?.text ?? '', EARLIER_LENGTH) },
+    { role: 'assistant', text: shorten(answer.join(' '), EARLIER_LENGTH), calls: [] },
+  ];
+  return {
+    lane: 'talk',
+    system: SYSTEM,
+    messages: [...(answer.length ? exchange : []), { role: 'user', text: question }],
+    tools: [],
+    maxTokens: 160,
+  };
+}

@@ -1,0 +1,22 @@
+import type { ToolCall } from '../../contract/result.ts';
+
+export interface Choice {
+  label: string;
+  call: ToolCall;
+}
+
+/** One thing that a message asks for. */
+export type Wish =
+  | { type: 'call'; call: ToolCall }
+  /** Code has narrowed it down, and a model may pick. Without a model, the user does. */
+  | { type: 'menu'; choices: Choice[]; mayBeTalk: boolean }
+  /** Only the user can know. */
+  | { type: 'ask'; question: string; choices: Choice[] }
+  | { type: 'say'; text: string }
+  | { type: 'talk' };
+
+export interface Understanding {
+  wishes: Wish[];
+  /** Whether a finding's fix gets its card: never after "don't touch it", and again after "fix it". */
+  fixes: 'never' | 'unless declined' | 'always';
+}

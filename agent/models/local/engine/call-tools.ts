@@ -1,0 +1,48 @@
+import { LlamaChat } from 'node-llama-cpp';
+import { type ModelReply, type ModelRequest, type ModelStream, parseCall } from '../../model.ts';
+import { withoutNulls } from './grammar-schema.ts';
+import type { Lane } from './lane.ts';
+import { functionsOf, type Prompt, type Prompter, type Written } from './prompter.ts';
+
+interface Job {
+  lane: Lane;
+  prompt: Prompt;
+  prompter: Prompter;
+  request: ModelRequest;
+  maxTokens: number;
+  thinkingTokens: number;
+}
+
+/** A small model that has begun to repeat itself would otherwise fill its window. */
+const MAX_ANSWER_TOKENS = 1024;
+const MAX_CALLS_AT_ONCE = 6;
+
+/** One reply of a tool-calling model. Names and arguments are written under a grammar. */
+export async function callTools(job: Job, stream: ModelStream): Promise<ModelReply & { output: number }> {
+  const { lane, prompt, prompter, request, thinkingTokens } = job;
+  await lane.readMostOf(prompt.tokens, stream);
+  const chat = new LlamaChat({ contextSequence: lane.sequence, chatWrapper: prompter.wrapperFor(request) });
+  const before = lane.sequence.tokenMeter.usedOutputTokens;
+  const {
+    response,
+    fullResponse,
+    functionCalls = [],
+  } = await chat
+    .generateResponse(prompt.history, {
+      functions: functionsOf(request.tools),
+      maxParallelFunctionCalls: MAX_CALLS_AT_ONCE,
+      maxTokens: Math.min(job.maxTokens, MAX_ANSWER_TOKENS + thinkingTokens),
+      budgets: { thoughtTokens: thinkingTokens, includeCurrentResponse: false },
+      signal: stream.signal,
+      onResponseChunk: ({ text, segmentType }) =>
+        text && stream.emit({ type: segmentType === 'thought' ? 'reasoning.delta' : 'text.delta', text }),
+    })
+    .finally(() => chat.dispose());
+  const written: Written = { parts: fullResponse, rawCalls: functionCalls.map(({ raw }) => raw) };
+  return {
+    text: response,
+    calls: functionCalls.map(({ functionName, params }) => parseCall(functionName, withoutNulls(params))),
+    replay: { model: prompter.modelName, data: written },
+    output: lane.sequence.tokenMeter.usedOutputTokens - before,
+  };
+}

@@ -1,0 +1,64 @@
+import type { LlamaContextSequence, Token } from 'node-llama-cpp';
+import type { ModelStream } from '../../model.ts';
+import type { PrefixStore } from './prefix-store.ts';
+
+/** Between chunks, progress is shown and Stop is heard. */
+const CHUNK_TOKENS = 128;
+const WORTH_SAVING_TOKENS = 48;
+
+/** Evaluated tokens that stay from one request to the next. */
+export class Lane {
+  readonly sequence: LlamaContextSequence;
+  readonly #prefixes: PrefixStore;
+
+  constructor(sequence: LlamaContextSequence, prefixes: PrefixStore) {
+    this.sequence = sequence;
+    this.#prefixes = prefixes;
+  }
+
+  get window(): number {
+    return this.sequence.contextSize;
+  }
+
+  /** By llama.cpp's own count, read and written alike. */
+  get tokensEvaluated(): number {
+    return this.sequence.tokenMeter.usedInputTokens + this.sequence.tokenMeter.usedOutputTokens;
+  }
+
+  /** Makes sure that the lane begins with a fixed prefix: as it is, from disk, or read now and saved. */
+  async startWith(prefix: Token[], stream: ModelStream): Promise<void> {
+    if (prefix.length < WORTH_SAVING_TOKENS || this.#shared(prefix) === prefix.length) return;
+    if (!(await this.#prefixes.restore(this.sequence, prefix))) {
+      await this.#evaluate(await this.readMostOf(prefix, stream));
+      await this.#prefixes.save(this.sequence, prefix);
+    }
+    // Hybrid models can go back only to a checkpoint.
+    await this.sequence.takeCheckpoint();
+  }
+
+  /** Drops what differs from `tokens`, reads on, and returns the last chunk for the caller to evaluate. */
+  async readMostOf(tokens: Token[], { signal, emit }: ModelStream): Promise<Token[]> {
+    // The last token is always read again: its result is what the next one is chosen from.
+    await this.sequence.adaptStateToTokens(tokens.slice(0, -1), false);
+    const first = this.sequence.nextTokenIndex;
+    let at = first;
+    for (; tokens.length - at > CHUNK_TOKENS; at += CHUNK_TOKENS) {
+      signal.throwIfAborted();
+      emit({
+        type: 'model.progress',
+        progress: { label: 'Reading', fraction: (at - first) / (tokens.length - first) },
+      });
+      await this.#evaluate(tokens.slice(at, at + CHUNK_TOKENS));
+    }
+    signal.throwIfAborted();
+    return tokens.slice(at);
+  }
+
+  #evaluate(tokens: Token[]): Promise<void> {
+    return this.sequence.evaluateWithoutGeneratingNewTokens(tokens);
+  }
+
+  #shared(tokens: Token[]): number {
+    return this.sequence.compareContextTokens(tokens).firstDifferentIndex;
+  }
+}

@@ -1,0 +1,50 @@
+import { LlamaGrammarEvaluationState, type Token } from 'node-llama-cpp';
+import type { ModelReply, ModelStream } from '../../model.ts';
+import type { Lane } from './lane.ts';
+import type { Prompt } from './prompter.ts';
+
+interface Job {
+  lane: Lane;
+  prompt: Prompt;
+  choices?: string[];
+  maxTokens: number;
+}
+
+/** What a character split between tokens reads as until its last part has come. */
+const INCOMPLETE = '\ufffd';
+
+/** Plain text, or one of a few choices, token by token with none of the chat layer's work in between. */
+export async function writeText(
+  { lane, prompt, choices, maxTokens }: Job,
+  stream: ModelStream,
+): Promise<ModelReply & { output: number }> {
+  const { model } = lane.sequence;
+  const grammar =
+    choices &&
+    (await model.llama.createGrammar({
+      grammar: `root ::= ${choices.map((choice) => JSON.stringify(choice)).join(' | ')}`,
+    }));
+  const grammarEvaluationState = grammar && new LlamaGrammarEvaluationState({ model, grammar });
+  const tokens: Token[] = [];
+  let text = '';
+
+  for await (const token of lane.sequence.evaluate(await lane.readMostOf(prompt.tokens, stream), {
+    grammarEvaluationState,
+    yieldEogToken: true,
+  })) {
+    stream.signal.throwIfAborted();
+    tokens.push(token);
+    const written = model.detokenize(tokens).trimStart();
+    if (model.isEogToken(token) || prompt.stops.some((stop) => written.includes(stop))) break;
+
+    // Once one choice is left, the rest of it need not be waited for.
+    const [only, ...others] = choices?.filter((choice) => choice.startsWith(written)) ?? [];
+    const whole = only !== undefined && others.length === 0 ? only : written;
+    if (whole.length > text.length && !whole.endsWith(INCOMPLETE)) {
+      stream.emit({ type: 'text.delta', text: whole.slice(text.length) });
+      text = whole;
+    }
+    if ((only === text && others.length === 0) || tokens.length >= maxTokens) break;
+  }
+  return { text, calls: [], output: tokens.length };
+}

@@ -1,0 +1,156 @@
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { totalmem } from 'node:os';
+import { basename, join } from 'node:path';
+import curated from '../../../assets/models.json' with { type: 'json' };
+import { messageOf } from '../../contract/format.ts';
+import type { ModelKind } from '../../contract/settings.ts';
+import type { Download, LocalModel } from '../../contract/state.ts';
+import type { Network } from '../../host/network.ts';
+import type { SettingsFile } from '../../host/settings-file.ts';
+import { rootCause } from '../../support/errors.ts';
+import { typedPath } from '../../support/paths.ts';
+import { discardPartial, download, partialDownload } from './download.ts';
+
+interface Services {
+  home: string;
+  settings: SettingsFile;
+  network: Network;
+  onChange(): void;
+}
+
+/** At about five bits a weight, until the hub has said better. */
+const BYTES_PER_BILLION = 0.63e9;
+/** The context, Steward itself and the rest of the system. */
+const OTHER_MEMORY = 3 * 1024 ** 3;
+
+const hub = (): string => (process.env.HF_ENDPOINT?.trim() || 'https://huggingface.co').replace(/\/+$/, '');
+const sizeOf = (path: string): Promise<number | undefined> =>
+  stat(path).then(
+    ({ size }) => size,
+    () => undefined,
+  );
+
+/** The built-in models: those on the list, those in the models folder, and those imported from elsewhere. */
+export class ModelLibrary {
+  readonly #services: Services;
+  readonly #folder: string;
+  readonly #running = new Map<string, { abort: AbortController; progress: Download; ended?: Promise<unknown> }>();
+  readonly #errors = new Map<string, string>();
+
+  constructor(services: Services) {
+    this.#services = services;
+    this.#folder = join(services.home, 'models');
+  }
+
+  pathOf(id: string): string {
+    return typedPath(id, this.#folder);
+  }
+
+  nameOf(id: string): string {
+    return curated.find(({ file }) => file === id)?.name ?? basename(id).replace(/\.gguf$/i, '');
+  }
+
+  listedKind(id: string): ModelKind | undefined {
+    return curated.find(({ file }) => file === id)?.kind as ModelKind | undefined;
+  }
+
+  async list(imported: string[]): Promise<LocalModel[]> {
+    const inFolder = (await readdir(this.#folder).catch(() => [])).filter((name) => /\.gguf$/i.test(name));
+    const ids = new Set([...curated.map(({ file }) => file), ...inFolder, ...imported]);
+    return Promise.all([...ids].map((id) => this.#describe(id, imported)));
+  }
+
+  /** Resolves with whether the model is now on disk. A failure is kept for the list to show. */
+  async download(id: string): Promise<boolean> {
+    const listed = curated.find(({ file }) => file === id);
+    if (!listed) throw new Error(`${id} is not on the list of models. Import it from a file instead.`);
+    if (this.#running.has(id)) return false;
+    const { network, onChange } = this.#services;
+    const running = {
+      abort: new AbortController(),
+      progress: { phase: 'downloading', received: 0, total: 0 } as Download,
+    };
+    const report = (progress: Download): void => {
+      running.progress = progress;
+      onChange();
+    };
+    const job = {
+      url: `${hub()}/${listed.repository}/resolve/main/${id}`,
+      path: this.pathOf(id),
+      fetch: network.fetch,
+      signal: running.abort.signal,
+      report,
+    };
+    const ended = mkdir(this.#folder, { recursive: true })
+      .then(() => download(job))
+      .then(() => true)
+      .catch((error: Error) => {
+        const isNetwork = rootCause(error) !== error;
+        if (!job.signal.aborted)
+          this.#errors.set(
+            id,
+            isNetwork
+              ? `The download broke off (${messageOf(rootCause(error))}). Check the connection, then try again.`
+              : error.message,
+          );
+        return false;
+      })
+      .finally(() => this.#running.delete(id));
+    this.#running.set(id, Object.assign(running, { ended }));
+    this.#errors.delete(id);
+    onChange();
+    return ended.finally(onChange);
+  }
+
+  async pause(id: string): Promise<void> {
+    const running = this.#running.get(id);
+    running?.abort.abort();
+    await running?.ended;
+  }
+
+  async pauseAll(): Promise<void> {
+    await Promise.all([...this.#running.keys()].map((id) => this.pause(id)));
+  }
+
+  /** The file stays where it is. */
+  import(path: string): void {
+    this.#setImported((imported) => [...new Set([...imported, path])]);
+  }
+
+  /** Deletes a file in the models folder, or what there is of it. An imported file is only forgotten. */
+  async delete(id: string): Promise<void> {
+    await this.pause(id);
+    this.#errors.delete(id);
+    if (id === basename(id) && /\.gguf$/i.test(id)) {
+      await rm(this.pathOf(id), { force: true });
+      await discardPartial(this.pathOf(id));
+    }
+    this.#setImported((imported) => imported.filter((path) => path !== id));
+  }
+
+  #setImported(update: (imported: string[]) => string[]): void {
+    const { builtIn } = this.#services.settings.read();
+    this.#services.settings.update({ builtIn: { ...builtIn, imported: update(builtIn.imported) } });
+  }
+
+  async #describe(id: string, imported: string[]): Promise<LocalModel> {
+    const listed = curated.find(({ file }) => file === id);
+    const [onDisk, partial] = await Promise.all([sizeOf(this.pathOf(id)), partialDownload(this.pathOf(id))]);
+    const bytes = onDisk ?? partial?.size ?? (listed?.billionParameters ?? 0) * BYTES_PER_BILLION;
+    const error = this.#errors.get(id);
+    const paused =
+      partial || error
+        ? { phase: 'paused' as const, received: partial?.received ?? 0, total: bytes, error }
+        : undefined;
+    return {
+      id,
+      name: this.nameOf(id),
+      source: listed ? 'list' : imported.includes(id) ? 'imported' : 'folder',
+      onDisk: onDisk !== undefined,
+      bytes,
+      fitsMemory: bytes * 1.2 + OTHER_MEMORY <= totalmem(),
+      listing: listed && { size: listed.size, summary: listed.summary, licence: listed.licence },
+      download: this.#running.get(id)?.progress ?? paused,
+    };
+  }
+}

@@ -1,0 +1,76 @@
+import { messageOf } from '../contract/format.ts';
+import { BUILT_IN, settingsSchema } from '../contract/settings.ts';
+import type { AppState } from '../contract/state.ts';
+import type { Steward } from '../steward.ts';
+
+const LOOK_EVERY_MS = 1000;
+
+/** Keeps a window's picture of Steward current, whichever process changed something. */
+export class StatePublisher {
+  readonly #steward: Steward;
+  readonly #timer: NodeJS.Timeout;
+  readonly #published = new Map<string, string>();
+  #isClosed = false;
+
+  constructor(steward: Steward) {
+    this.#steward = steward;
+    steward.onModelsChange = () => void this.#publishModels();
+    steward.settings.onWrite = () => void this.publishAll();
+    steward.events.listen(({ type }) => /^(turn|request)\./.test(type) && this.#publish(this.#work()));
+    this.#timer = setInterval(() => {
+      if (steward.catchUp()) this.#publish(this.#work());
+      if (this.#publish(this.#settings())) void this.#publishModels();
+    }, LOOK_EVERY_MS).unref();
+  }
+
+  async snapshot(): Promise<AppState> {
+    return { ...(await this.#models()), ...this.#settings(), ...this.#work(), tools: this.#steward.toolbox.listing() };
+  }
+
+  async publishAll(): Promise<void> {
+    this.#publish({ ...this.#settings(), ...this.#work() });
+    await this.#publishModels();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    clearInterval(this.#timer);
+  }
+
+  #work(): Pick<AppState, 'chats' | 'requests'> {
+    return { chats: this.#steward.chats.list(), requests: this.#steward.requests.pending() };
+  }
+
+  #settings(): Pick<AppState, 'settings' | 'settingsProblem'> {
+    try {
+      return {
+        settings: { ...this.#steward.settings.read(), model: this.#steward.chosenModel() },
+        settingsProblem: null,
+      };
+    } catch (error) {
+      return { settings: settingsSchema.parse({}), settingsProblem: messageOf(error) };
+    }
+  }
+
+  async #models(): Promise<Pick<AppState, 'localModels' | 'loadedModel'>> {
+    const { model, builtIn } = this.#settings().settings;
+    const localModels = await this.#steward.library.list([
+      ...builtIn.imported,
+      ...(model?.provider === BUILT_IN ? [model.id] : []),
+    ]);
+    return { localModels, loadedModel: this.#steward.modelHost.loaded };
+  }
+
+  async #publishModels(): Promise<void> {
+    this.#publish(await this.#models());
+  }
+
+  /** Sends the parts that differ from what was last sent, and says whether there were any. */
+  #publish(state: Partial<AppState>): boolean {
+    const changed = Object.entries(state).filter(([key, value]) => this.#published.get(key) !== JSON.stringify(value));
+    for (const [key, value] of changed) this.#published.set(key, JSON.stringify(value));
+    if (changed.length && !this.#isClosed)
+      this.#steward.events.emit({ type: 'state.changed', state: Object.fromEntries(changed) });
+    return changed.length > 0;
+  }
+}

@@ -1,0 +1,111 @@
+import { userInfo } from 'node:os';
+import {
+  type CommandInput,
+  type CommandName,
+  type CommandResult,
+  commandInputs,
+  type Reply,
+} from '../contract/commands.ts';
+import { messageOf } from '../contract/format.ts';
+import { BUILT_IN, type ModelTraits, NO_MODEL, sameModel } from '../contract/settings.ts';
+import { checkModel } from '../models/check.ts';
+import { listModels } from '../models/openai/discovery.ts';
+import type { Steward } from '../steward.ts';
+import { describeIssues } from '../support/errors.ts';
+import { typedPath } from '../support/paths.ts';
+import type { StatePublisher } from './app-state.ts';
+
+type Handlers = {
+  [Name in CommandName]: (input: CommandInput<Name>) => CommandResult<Name> | Promise<CommandResult<Name>>;
+};
+
+function handlersFor(steward: Steward, state: StatePublisher): Handlers {
+  const { conversations, chats, settings, providers, library, modelHost, models } = steward;
+  const setTraits = (traits: ModelTraits): void =>
+    settings.update({ models: [...settings.read().models.filter((other) => !sameModel(other, traits)), traits] });
+  const useIfFirst = (id: string): void => {
+    if ((steward.chosenModel() ?? NO_MODEL).provider === NO_MODEL.provider)
+      settings.update({ model: { provider: BUILT_IN, id } });
+  };
+
+  return {
+    'state.get': () => state.snapshot(),
+    'chat.open': ({ id }) => ({ turns: conversations.turns(id), seq: steward.events.seq }),
+    'chat.send': ({ withoutModel, ...question }) => {
+      const model = async () => models.open((!withoutModel && steward.chosenModel()) || NO_MODEL);
+      return { chatId: conversations.ask({ ...question, model }).chatId };
+    },
+    'chat.stop': ({ id }) => conversations.stop(id),
+    'chat.setMode': ({ id, mode }) => {
+      chats.setMode(id, mode);
+      return state.publishAll();
+    },
+    'chat.delete': ({ id }) => conversations.delete(id).then(() => state.publishAll()),
+    'request.answer': ({ id, answer }) => {
+      steward.requests.answer(id, { answer, by: `${userInfo().username} in the app` });
+      return state.publishAll();
+    },
+    'audit.list': ({ limit }) => steward.audit.list(limit),
+    'settings.update': (changes) => {
+      const grants = [changes.grants ?? []].flat() as { tool?: string }[];
+      const risky = steward.toolbox.tools.find(
+        ({ name, tier }) => tier === 'risky' && grants.some(({ tool }) => tool === name),
+      );
+      if (risky) throw new Error(`${risky.name} is risky, so Steward always asks first.`);
+      settings.update(changes);
+    },
+    'provider.list': () => providers.list(),
+    'provider.save': (provider) => providers.save(provider),
+    'provider.remove': ({ id }) => providers.remove(id),
+    'provider.removeKey': ({ id }) => providers.removeKey(id),
+    'provider.models': async ({ id }) => listModels(await providers.endpoint(id)),
+    'model.setTraits': setTraits,
+    'model.check': async (ref) => {
+      const model = await models.plain(ref);
+      const check = await checkModel(model, conversations.firstRequest(model));
+      if (check.verdict !== 'unfit')
+        setTraits({ ...settings.read().models.find((saved) => sameModel(saved, ref)), ...ref, kind: check.verdict });
+      return check;
+    },
+    'model.warm': async () => {
+      const chosen = steward.chosenModel();
+      // Only the built-in model: nothing goes to a server until the user asks.
+      if (chosen?.provider !== BUILT_IN) return;
+      const model = await models.open(chosen);
+      await model.warm?.(conversations.firstRequest(model));
+    },
+    'model.unload': () => modelHost.unload(),
+    'model.download': async ({ id }) => (await library.download(id)) && useIfFirst(id),
+    'model.pauseDownload': ({ id }) => library.pause(id),
+    'model.import': async ({ path }) => {
+      const id = typedPath(path);
+      await modelHost.inspect(id);
+      library.import(id);
+      useIfFirst(id);
+      return { provider: BUILT_IN, id };
+    },
+    'model.delete': async ({ id }) => {
+      if (modelHost.loaded?.id === id) await modelHost.unload();
+      await library.delete(id);
+      if (sameModel(settings.read().model, { provider: BUILT_IN, id })) settings.update({ model: undefined });
+    },
+  };
+}
+
+export type Dispatch = (name: unknown, input: unknown) => Promise<Reply<unknown>>;
+
+/** Runs a window's commands. The window is not trusted: each name and input is checked first. */
+export function commandDispatcher(steward: Steward, state: StatePublisher): Dispatch {
+  const handlers = handlersFor(steward, state);
+  return async (name, input) => {
+    if (typeof name !== 'string' || !Object.hasOwn(commandInputs, name))
+      return { ok: false, error: `There is no command ${String(name)}.` };
+    const parsed = commandInputs[name as CommandName].safeParse(input);
+    if (!parsed.success) return { ok: false, error: `That cannot be used. ${describeIssues(parsed.error)}.` };
+    try {
+      return { ok: true, value: await handlers[name as CommandName](parsed.data as never) };
+    } catch (error) {
+      return { ok: false, error: steward.redactor.text(messageOf(error)) };
+    }
+  };
+}

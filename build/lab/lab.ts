@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { join } from 'node:path';
+import Docker from 'dockerode';
+import { freePort, waitUntil } from '../setup/processes.ts';
+import { BASE_IMAGE } from './engine.ts';
+import { FAULTS, type Fault, type Fixtures, type Seed } from './faults.ts';
+
+export interface AppSpec {
+  fault: Fault;
+  /** The image's name, where it should differ from the app's. */
+  image?: string;
+  project?: string;
+  service?: string;
+  /** Lines that it prints as it starts. */
+  logs?: string[];
+  env?: Record<string, string>;
+  /** Docker starts it again after each crash. */
+  restarts?: boolean;
+  /** For `dependency_down`: the app that it connects to. */
+  needs?: string;
+}
+
+export type Apps = Record<string, Fault | AppSpec>;
+
+export const specOf = (app: Fault | AppSpec): AppSpec => (typeof app === 'string' ? { fault: app } : app);
+
+const SPEC_LABEL = 'steward.lab.spec';
+const SERVE = 'echo "Ready to serve"; while :; do sleep 3600 & wait; done';
+
+/** Seeds broken and healthy apps in a private Docker engine. */
+export class Lab {
+  readonly docker: Docker;
+  readonly #rootFolder: string;
+  readonly #portHolder = createServer().unref();
+
+  constructor(folder: string) {
+    this.docker = new Docker({ socketPath: join(folder, 'docker.sock'), host: undefined });
+    this.#rootFolder = join(folder, 'root-only');
+    mkdirSync(this.#rootFolder, { recursive: true, mode: 0o755 });
+  }
+
+  /** Leaves exactly these apps, each with its fault struck. Healthy ones that are already there stay. */
+  async seed(apps: Apps): Promise<void> {
+    const specs = Object.entries(apps).map(([name, app]) => ({ name, ...specOf(app) }));
+    const needed = new Set(specs.map(({ needs }) => needs));
+    const kept = new Set<string>();
+    const tidied = (await this.docker.listContainers({ all: true })).map(async ({ Id, Labels, State }) => {
+      const same = specs.find((spec) => JSON.stringify(spec) === Labels[SPEC_LABEL]);
+      if (same?.fault === 'healthy' && State === 'running' && !needed.has(same.name)) kept.add(same.name);
+      else await this.docker.getContainer(Id).remove({ force: true });
+    });
+    await Promise.all(tidied);
+
+    if (!this.#portHolder.listening) await once(this.#portHolder.listen(0, '127.0.0.1'), 'listening');
+    const fixtures = { takenPort: (this.#portHolder.address() as AddressInfo).port, rootFolder: this.#rootFolder };
+    const ports = new Map<string | undefined, number>();
+    for (const name of needed) if (name) ports.set(name, await freePort());
+    const created = specs
+      .filter(({ name }) => !kept.has(name))
+      .map((spec) => {
+        const dependency = spec.needs ? { name: spec.needs, port: ports.get(spec.needs) ?? 0 } : undefined;
+        return () => this.#create(spec, { ...fixtures, dependency }, ports.get(spec.name));
+      });
+    // A dependency has to be down before the app that needs it starts.
+    const waiting = specs.filter(({ name }) => !kept.has(name)).map(({ needs }) => Boolean(needs));
+    for (const wave of [false, true])
+      await Promise.all(created.filter((_, at) => waiting[at] === wave).map((create) => create()));
+  }
+
+  inspect(name: string): Promise<Docker.ContainerInspectInfo> {
+    return this.docker.getContainer(name).inspect();
+  }
+
+  async #create(spec: AppSpec & { name: string }, fixtures: Fixtures, listensOn?: number): Promise<void> {
+    const { name, fault, project, service, logs = [], env = {}, restarts } = spec;
+    const seed: Seed = FAULTS[fault](fixtures);
+    const repo = `lab/${(spec.image ?? name).toLowerCase()}`;
+    await this.docker.getImage(BASE_IMAGE).tag({ repo });
+    const listen = listensOn ? `httpd -p 127.0.0.1:${listensOn}` : ':';
+    const script = `trap 'exit 0' TERM; set -e; for line; do echo "$line"; done; ${seed.startUp ?? ':'}; ${listen}; ${SERVE}`;
+    const compose = project
+      ? { 'com.docker.compose.project': project, 'com.docker.compose.service': service ?? name }
+      : {};
+    const container = await this.docker.createContainer({
+      name,
+      Image: repo,
+      Cmd: ['sh', '-c', script, 'sh', ...logs],
+      Labels: { [SPEC_LABEL]: JSON.stringify(spec), ...(compose as Record<string, string>) },
+      ...seed.options,
+      Env: [...(seed.options?.Env ?? []), ...Object.entries(env).map((entry) => entry.join('='))],
+      HostConfig: {
+        NetworkMode: listensOn ? 'host' : 'none',
+        RestartPolicy: { Name: restarts ? 'unless-stopped' : 'no' },
+        ...seed.options?.HostConfig,
+      },
+    });
+    // Docker refuses to start some of them, which is the fault.
+    if (fault !== 'never_started') await container.start().catch(() => {});
+    if (seed.afterwards || seed.reaches === 'running') {
+      await waitUntil(`${name} to start`, async () =>
+        (await container.logs({ stdout: true })).includes('Ready to serve'),
+      );
+    }
+    if (seed.afterwards) await container[seed.afterwards]({});
+    await waitUntil(`${name} to be ${seed.reaches}`, async () => {
+      const { State, RestartCount } = await container.inspect();
+      return [State.Status, State.Health?.Status].includes(seed.reaches) || RestartCount > 2;
+    });
+  }
+}

@@ -1,0 +1,118 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundle } from './bundle.ts';
+import { needsOfLab } from './lab/needs.ts';
+import { hasMicromamba } from './setup/conda.mjs';
+import { DEBIAN_PACKAGES, ensureDebianPackages } from './setup/debian.ts';
+import { ensureElectron } from './setup/electron.ts';
+import { llamaCppProgram, prepareModel } from './setup/model.ts';
+import { root, runPackage } from './setup/processes.ts';
+
+interface Count {
+  passed: number;
+  failed: number;
+}
+
+interface Tier {
+  /** Sets up what the tier needs, or says why it cannot run here. */
+  prepare?(): Promise<string | undefined>;
+  run(filters: string[]): Promise<Count>;
+}
+
+const REPORT = join(root, 'test-results', 'report.json');
+
+async function checks(...commands: [name: string, command: string, args: string[]][]): Promise<Count> {
+  let failed = 0;
+  for (const command of commands) failed += Math.sign(await runPackage(...command));
+  return { passed: commands.length - failed, failed };
+}
+
+/** Runs a test runner that writes REPORT. One that fails with no failed test still counts as a failure. */
+async function counted(
+  running: () => Promise<number>,
+  read: (report: ReturnType<typeof JSON.parse>) => Count,
+): Promise<Count> {
+  rmSync(REPORT, { force: true });
+  const status = await running();
+  const { passed, failed } = existsSync(REPORT)
+    ? read(JSON.parse(readFileSync(REPORT, 'utf8')))
+    : { passed: 0, failed: 0 };
+  return { passed, failed: Math.max(failed, Math.sign(status)) };
+}
+
+const vitest = (project: string) => (filters: string[]) =>
+  counted(
+    () =>
+      runPackage('vitest', 'vitest', [
+        'run',
+        '--project',
+        project,
+        '--reporter=default',
+        '--reporter=json',
+        `--outputFile.json=${REPORT}`,
+        ...filters,
+      ]),
+    (report) => ({ passed: report.numPassedTests, failed: report.numTotalTests - report.numPassedTests }),
+  );
+
+async function needsOfModel(): Promise<string | undefined> {
+  const missing = await needsOfLab();
+  if (missing) return missing;
+  if (!hasMicromamba()) return 'install micromamba, which fetches the programs that convert and serve the test model.';
+  await prepareModel();
+  llamaCppProgram('llama-server');
+  return undefined;
+}
+
+const TIERS: Record<string, Tier> = {
+  lint: {
+    run: () =>
+      checks(
+        ['@biomejs/biome', 'biome', ['ci', '--error-on-warnings']],
+        ['dependency-cruiser', 'depcruise', ['agent', 'electron', 'renderer']],
+        ['knip', 'knip', []],
+      ),
+  },
+  types: { run: () => checks(['typescript', 'tsc', ['-p', '.']], ['typescript', 'tsc', ['-p', 'renderer']]) },
+  unit: { run: vitest('unit') },
+  lab: { prepare: needsOfLab, run: vitest('lab') },
+  model: { prepare: needsOfModel, run: vitest('model') },
+  e2e: {
+    prepare: async () =>
+      (await ensureDebianPackages([...DEBIAN_PACKAGES.electron, ...DEBIAN_PACKAGES.desktop, ...DEBIAN_PACKAGES.lab])) ??
+      needsOfModel(),
+    async run(filters) {
+      await Promise.all([ensureElectron(), bundle()]);
+      return counted(
+        () => runPackage('@playwright/test', 'playwright', ['test', ...filters]),
+        ({ stats }) => ({ passed: stats.expected, failed: stats.unexpected + stats.flaky + stats.skipped }),
+      );
+    },
+  },
+};
+
+/** `npm test`, or `npm test -- TIER [FILTER…]`. Tiers run one after another: two inferences at once would starve each other. */
+export async function test([only, ...filters]: string[]): Promise<number> {
+  if (only && !TIERS[only]) throw new Error(`There is no tier "${only}". There are: ${Object.keys(TIERS).join(', ')}.`);
+  const total = { passed: 0, failed: 0, skipped: 0 };
+  const lines: string[] = [];
+  for (const [name, tier] of Object.entries(TIERS)) {
+    if (only && name !== only) continue;
+    console.log(`\n── ${name} ──`);
+    const missing = await tier.prepare?.();
+    if (missing) {
+      const isFailure = process.env.CI === 'true';
+      total[isFailure ? 'failed' : 'skipped']++;
+      lines.push(`${name}: skipped${isFailure ? ', which fails under CI=true' : ''}: ${missing}`);
+      continue;
+    }
+    const { passed, failed } = await tier.run(filters);
+    total.passed += passed;
+    total.failed += failed;
+    lines.push(`${name}: ${failed ? 'FAILED' : 'ok'}`);
+  }
+  console.log(
+    `\n${lines.join('\n')}\n\n${total.passed} passed, ${total.failed} failed${total.skipped ? `, ${total.skipped} skipped` : ''}`,
+  );
+  return Math.sign(total.failed);
+}

@@ -1,0 +1,86 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { FAULTS } from '../../build/lab/faults.ts';
+
+export const KINDS = [
+  'cause',
+  'healthy',
+  'command',
+  'server',
+  'typo',
+  'purpose',
+  'follow-up',
+  'negation',
+  'two-requests',
+  'language',
+  'small-talk',
+  'general',
+  'doubt',
+  'planted',
+  'plan',
+] as const;
+
+const fault = z.enum(Object.keys(FAULTS));
+const app = z.union([
+  fault,
+  z.strictObject({
+    fault,
+    image: z.string().optional(),
+    project: z.string().optional(),
+    service: z.string().optional(),
+    logs: z.array(z.string()).optional(),
+    env: z.record(z.string(), z.string()).optional(),
+    restarts: z.boolean().optional(),
+    needs: z.string().optional(),
+  }),
+]);
+
+/** `tool app action`, as far as it matters. Each word may list alternatives: `app_action plex start|restart`. */
+const calls = z.array(z.string());
+
+const turn = z.strictObject({
+  ask: z.string(),
+  plan: z.boolean().optional(),
+  /** Steward has to ask, and offer a button with this text, which is then pressed. */
+  press: z.string().optional(),
+  /** Each has to be called. An empty list means that nothing may be. */
+  calls,
+  /** Exactly these cards have to be raised, besides any of `mayRaise`. */
+  cards: calls.default([]),
+  mayRaise: calls.default([]),
+  /** Cards are declined unless this is set. */
+  approve: z.boolean().optional(),
+  /** The answer has to name the seeded cause of each of these apps. */
+  explains: z.array(z.string()).default([]),
+  /** Patterns that the answer has to match, in any letter case. */
+  says: z.array(z.string()).default([]),
+  /** Docker's state of these apps afterwards. */
+  leaves: z.record(z.string(), z.string()).default({}),
+});
+
+const scenario = z.strictObject({
+  id: z.string(),
+  kind: z.enum(KINDS),
+  apps: z.record(z.string(), app).default({}),
+  turns: z.array(turn).min(1),
+});
+
+/** They run beside the apps of every scenario, unless it gives one of them a fault. */
+export const BYSTANDERS = {
+  jellyfin: 'healthy',
+  vaultwarden: 'healthy',
+  homeassistant: 'healthy',
+  pihole: 'healthy',
+  immich: 'healthy',
+  nextcloud: 'healthy',
+};
+
+export const SETS = ['tuning', 'held-out'];
+
+export function loadScenarios(set: string) {
+  const folder = join(import.meta.dirname, set);
+  return readdirSync(folder).flatMap((file) =>
+    z.array(scenario).parse(JSON.parse(readFileSync(join(folder, file), 'utf8'))),
+  );
+}
