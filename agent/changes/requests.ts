@@ -64,14 +64,16 @@ export class Requests {
     const poll = setInterval(look, POLL_MS);
     signal.addEventListener('abort', look);
     this.#waiting.set(request.id, look);
-    this.#events.emit({ type: 'request.opened', request });
-
-    const decided = await promise;
-    clearInterval(poll);
-    signal.removeEventListener('abort', look);
-    this.#waiting.delete(request.id);
-    this.#events.emit({ type: 'request.closed', requestId: request.id, decidedBy: decided.by });
-    return decided;
+    try {
+      this.#events.emit({ type: 'request.opened', request });
+      const decided = await promise;
+      this.#events.emit({ type: 'request.closed', requestId: request.id, decidedBy: decided.by });
+      return decided;
+    } finally {
+      clearInterval(poll);
+      signal.removeEventListener('abort', look);
+      this.#waiting.delete(request.id);
+    }
   }
 
   /** Throws, saying who was first, when the request has been decided already. */

@@ -3,6 +3,7 @@ import type { Answer, Request } from '../contract/change.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
+import { Queue } from '../support/queue.ts';
 import { isInteractive, printAside, prompt, terminalUser } from './terminal.ts';
 
 export interface CardPolicy {
@@ -45,16 +46,19 @@ export function answerCards(steward: Steward, { approve, coversRisky }: CardPoli
   const policy = { approve: tools.map(({ name }) => name), coversRisky };
   const prompts = new Map<string, AbortController>();
   // Two questions can be open at once, and there is one keyboard.
-  let last: Promise<unknown> = Promise.resolve();
+  const keyboard = new Queue();
 
   steward.events.listen((event) => {
     if (event.type === 'request.closed') prompts.get(event.requestId)?.abort();
     if (event.type !== 'request.opened') return;
     const { request } = event;
-    const { signal } = prompts.set(request.id, new AbortController()).get(request.id) as AbortController;
-    last = last
-      .then(() => (signal.aborted ? undefined : decide(request, policy, signal)))
-      .then((decided) => decided && !signal.aborted && steward.requests.answer(request.id, decided))
-      .catch((error) => printAside(messageOf(error)));
+    const closed = new AbortController();
+    prompts.set(request.id, closed);
+    const answer = async (): Promise<void> => {
+      if (closed.signal.aborted) return;
+      const decided = await decide(request, policy, closed.signal);
+      if (!closed.signal.aborted) steward.requests.answer(request.id, decided);
+    };
+    keyboard.run(answer).catch((error) => printAside(messageOf(error)));
   });
 }

@@ -40,11 +40,14 @@ export function showAside(event: StewardEvent, { withResults }: { withResults: b
       return;
     }
     case 'step.started':
-      return event.step.tool === 'ask_user' ? undefined : printAside(`› ${event.step.label}`);
+      if (event.step.tool !== 'ask_user') printAside(`› ${event.step.label}`);
+      return;
     case 'step.updated':
-      return event.step.progress ? printAside(`  ${event.step.progress}`) : undefined;
+      if (event.step.progress) printAside(`  ${event.step.progress}`);
+      return;
     case 'request.opened':
-      return printAside(requestText(event.request), 'bold');
+      printAside(requestText(event.request), 'bold');
+      return;
     case 'step.ended': {
       const { result, status, outcome } = event.step;
       if (!withResults || !result) return;

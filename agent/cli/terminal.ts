@@ -20,7 +20,7 @@ export function printAside(text: string, style: Style = 'dim'): void {
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`);
 
 export function printTable(rows: string[][], whenEmpty: string): void {
-  if (rows.length === 0) return printAside(whenEmpty);
+  if (rows.length === 0) printAside(whenEmpty);
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
   for (const row of rows)

@@ -20,6 +20,7 @@ export const commandInputs = {
     mode: modeSchema,
     withoutModel: z.boolean().optional(),
   }),
+  'chat.takeReturned': nothing,
   'chat.stop': byId,
   'chat.setMode': byId.extend({ mode: modeSchema }),
   'chat.delete': byId,
@@ -41,10 +42,18 @@ export const commandInputs = {
   'model.delete': byId,
 };
 
+/** A question that nothing answered. It is kept until a window takes it back, even one that was closed at the time. */
+export interface ReturnedQuestion {
+  chatId: string;
+  text: string;
+  because: string;
+}
+
 interface CommandResults {
   'state.get': AppState;
   'chat.open': { turns: Turn[]; seq: number };
   'chat.send': { chatId: string };
+  'chat.takeReturned': ReturnedQuestion[];
   'audit.list': AuditEntry[];
   'provider.list': ProviderStatus[];
   'provider.save': ProviderStatus;
@@ -62,15 +71,9 @@ export type CommandResult<Name extends CommandName> = Name extends keyof Command
 /** Errors cross the process boundary as values, which keeps their messages as they were written. */
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; error: string };
 
-/** The desktop asks the window to show a card, after a click on the tray or on a notification. */
-export interface RevealEvent {
-  type: 'request.revealed';
-  requestId: string;
-}
-
 /** All that the sandboxed window can reach. */
 export interface Bridge {
   send<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<Reply<CommandResult<Name>>>;
-  listen(listener: (event: NumberedEvent | RevealEvent) => void): void;
+  listen(listener: (event: NumberedEvent) => void): void;
   pathOf(file: File): string;
 }

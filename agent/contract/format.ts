@@ -11,7 +11,7 @@ export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 export function formatDuration(milliseconds: number): string {
-  const seconds = Math.max(Math.round(milliseconds / 1000), 0);
+  const seconds = Math.max(Math.round(milliseconds / 1000), 1);
   if (seconds < 90) return plural(seconds, 'second');
   if (seconds < 90 * 60) return plural(Math.round(seconds / 60), 'minute');
   if (seconds < 48 * 3600) return plural(Math.round(seconds / 3600), 'hour');

@@ -1,6 +1,7 @@
 export const REDACTED = '[redacted]';
 
-const SECRET_WORD = String.raw`pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|private|secret|auth|app|master|license|encryption|signing|preshared)[_.-]?key`;
+const SECRET_WORD =
+  'pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|private|secret|auth|app|master|license|encryption|signing|preshared)[_.-]?key';
 const SHORT_SECRET_WORD = 'pass|pwd|pw|key|salt|auth|psk|claim|cookie|pin|dsn|webhook';
 const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|[_.-])(?:${SHORT_SECRET_WORD})(?:$|[_.-])`, 'i');
 /** `DB_PASSWORD_FILE` says where a secret is, which is not itself secret. */

@@ -5,6 +5,7 @@ import {
   type CommandResult,
   commandInputs,
   type Reply,
+  type ReturnedQuestion,
 } from '../contract/commands.ts';
 import { messageOf } from '../contract/format.ts';
 import { BUILT_IN, type ModelTraits, NO_MODEL, sameModel } from '../contract/settings.ts';
@@ -28,6 +29,12 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       settings.update({ model: { provider: BUILT_IN, id } });
   };
 
+  const returned: ReturnedQuestion[] = [];
+  steward.events.listen((event) => {
+    if (event.type === 'turn.ended' && event.returnedQuestion)
+      returned.push({ chatId: event.chatId, text: event.returnedQuestion, because: event.notice ?? '' });
+  });
+
   return {
     'state.get': () => state.snapshot(),
     'chat.open': ({ id }) => ({ turns: conversations.turns(id), seq: steward.events.seq }),
@@ -35,6 +42,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       const model = async () => models.open((!withoutModel && steward.chosenModel()) || NO_MODEL);
       return { chatId: conversations.ask({ ...question, model }).chatId };
     },
+    'chat.takeReturned': () => returned.splice(0),
     'chat.stop': ({ id }) => conversations.stop(id),
     'chat.setMode': ({ id, mode }) => {
       chats.setMode(id, mode);

@@ -57,16 +57,14 @@ export class Lab {
     const fixtures = { takenPort: (this.#portHolder.address() as AddressInfo).port, rootFolder: this.#rootFolder };
     const ports = new Map<string | undefined, number>();
     for (const name of needed) if (name) ports.set(name, await freePort());
-    const created = specs
-      .filter(({ name }) => !kept.has(name))
-      .map((spec) => {
-        const dependency = spec.needs ? { name: spec.needs, port: ports.get(spec.needs) ?? 0 } : undefined;
-        return () => this.#create(spec, { ...fixtures, dependency }, ports.get(spec.name));
-      });
+    const create = (spec: AppSpec & { name: string }): Promise<void> => {
+      const dependency = spec.needs ? { name: spec.needs, port: ports.get(spec.needs) ?? 0 } : undefined;
+      return this.#create(spec, { ...fixtures, dependency }, ports.get(spec.name));
+    };
+    const missing = specs.filter(({ name }) => !kept.has(name));
     // A dependency has to be down before the app that needs it starts.
-    const waiting = specs.filter(({ name }) => !kept.has(name)).map(({ needs }) => Boolean(needs));
-    for (const wave of [false, true])
-      await Promise.all(created.filter((_, at) => waiting[at] === wave).map((create) => create()));
+    await Promise.all(missing.filter(({ needs }) => !needs).map(create));
+    await Promise.all(missing.filter(({ needs }) => needs).map(create));
   }
 
   inspect(name: string): Promise<Docker.ContainerInspectInfo> {

@@ -14,7 +14,7 @@ export async function play(scenario, { steward, lab, proxy, model }) {
     let lastCall;
     proxy.writes.length = 0;
     const stopListening = steward.events.listen((event) => {
-      if (event.type === 'step.updated' && event.step.status === 'waiting') lastCall = event.step;
+      if (event.type === 'step.started') lastCall = event.step;
       if (event.type !== 'request.opened') return;
       const { request } = event;
       let answer = { type: 'decline' };

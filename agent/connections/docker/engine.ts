@@ -86,7 +86,8 @@ export class Engine {
   }
 
   async act(id: string, action: 'start' | 'stop' | 'restart' | 'unpause'): Promise<void> {
-    await this.#client.getContainer(id)[action]({});
+    const container: Record<typeof action, () => Promise<unknown>> = this.#client.getContainer(id);
+    await container[action]();
   }
 
   async limitMemory(id: string, memory: number, memoryAndSwap: number): Promise<void> {

@@ -40,11 +40,12 @@ export async function discardPartial(path: string): Promise<void> {
 }
 
 /** The hub names a file's size and hash on the redirect to its storage, or on the file itself. */
-async function published({ url, fetch, signal }: Job): Promise<Published> {
+async function published(job: Job, redirectsLeft = 5): Promise<Published> {
+  const { url, fetch, signal } = job;
   const { status, headers } = await fetch(url, { method: 'HEAD', redirect: 'manual', signal });
   const location = headers.get('location');
-  if (location && !headers.has('x-linked-etag'))
-    return published({ url: new URL(location, url).href, fetch, signal } as Job);
+  if (location && redirectsLeft && !headers.has('x-linked-etag'))
+    return published({ ...job, url: new URL(location, url).href }, redirectsLeft - 1);
   if (status >= 400)
     throw new Error(
       `${new URL(url).host} does not offer this model just now (${status}). Try again later, or import a GGUF file.`,

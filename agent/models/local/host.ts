@@ -7,7 +7,7 @@ import type { LoadedModel } from '../../contract/state.ts';
 import type { ModelInfo } from '../../contract/turn.ts';
 import { Queue } from '../../support/queue.ts';
 import type { Model, ModelOutput, ModelStream } from '../model.ts';
-import { Connection } from './connection.ts';
+import { Connection, ModelProcessGone } from './connection.ts';
 import type { GgufTraits, LoadOptions, ModelProcess } from './protocol.ts';
 
 interface Services {
@@ -106,7 +106,7 @@ export class ModelHost {
       this.#disconnect();
       if (!first.hasTriedGpu) throw error;
       const onCpu = await this.#connect().call('load', { ...options, gpu: false }, this.#sharedProgress);
-      const why = first.isAlive || !/unexpectedly/.test(messageOf(error)) ? messageOf(error) : 'it crashed';
+      const why = error instanceof ModelProcessGone ? 'it crashed' : messageOf(error);
       return { ...onCpu, notice: `The GPU failed to start (${why}), so the model runs on the CPU.` };
     });
     this.#loadedWith = options;

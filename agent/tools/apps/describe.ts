@@ -2,7 +2,10 @@ import type { App } from '../../connections/apps.ts';
 import type { Container } from '../../connections/docker/engine.ts';
 import { formatDuration, formatList, plural } from '../../contract/format.ts';
 
-export const ago = (time: string | number): string => `${formatDuration(Date.now() - new Date(time).getTime())} ago`;
+export function ago(time: string | number): string {
+  const age = Date.now() - new Date(time).getTime();
+  return age < 5000 ? 'a moment ago' : `${formatDuration(age)} ago`;
+}
 
 export const uptimeOf = ({ State }: Container): number => Date.now() - Date.parse(State.StartedAt);
 

@@ -13,7 +13,7 @@ import {
   portTaken,
   wrongArchitecture,
 } from './launch-checks.ts';
-import { dependencyDown, diskFull, failingHealthCheck, outOfMemory } from './runtime-checks.ts';
+import { dependencyDown, dependencyWasDown, diskFull, failingHealthCheck, outOfMemory } from './runtime-checks.ts';
 
 /** The first that fits is the cause, so the surest signs come first. */
 const CHECKS: Check[] = [
@@ -25,6 +25,7 @@ const CHECKS: Check[] = [
   permissionDenied,
   missingVariable,
   dependencyDown,
+  dependencyWasDown,
   missingMount,
   failingHealthCheck,
 ];

@@ -5,6 +5,10 @@ import { type Check, mountIn, pathsIn, said } from './cause.ts';
 
 const NOT_THERE =
   /no such file or directory|does not exist|doesn't exist|nonexistent directory|ENOENT|not mounted|(?:directory|folder|path|file) .*(?:not found|is missing)/i;
+const CANNOT_EXECUTE =
+  /executable file not found|exec: ".*": (?:stat|permission denied)|^exec \S+: no such file|exec user process caused/;
+const NOT_FOUND = /([\w./-]{1,80}): (?:command )?not found$/;
+const SHELL_CANNOT_RUN = [126, 127];
 const VARIABLE = '(?<![\\w-])([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Z]{2,}(?=: (?:parameter|unbound)))\\b';
 const UNSET =
   'not (?:been )?(?:set|defined|specified|provided|configured|found)|unset|undefined|required|missing|empty|must be (?:set|defined|provided|specified)|unbound variable';
@@ -29,14 +33,12 @@ export const wrongArchitecture: Check = (evidence) => {
 
 export const badCommand: Check = (evidence) => {
   const { container, exitCode } = evidence;
-  const refusal = /executable file not found|exec: ".*": (?:stat|permission denied)/.test(container.State.Error);
-  const line = refusal
-    ? container.State.Error
-    : said(evidence, /: (?:command )?not found$|^exec \S+: no such file|exec user process caused/i);
-  if (!refusal && (container.State.Error || (!line && exitCode !== 126 && exitCode !== 127) || exitCode === 0))
-    return undefined;
-  if (!refusal && exitCode !== 126 && exitCode !== 127 && !line?.includes('exec')) return undefined;
-  const program = refusal ? container.Path : /([\w./-]{1,80}): (?:command )?not found$/.exec(line ?? '')?.[1];
+  const refusal = said(evidence, CANNOT_EXECUTE);
+  // Docker gives these codes to its own refusals too, such as a mount that failed.
+  const shellGaveUp = SHELL_CANNOT_RUN.includes(exitCode ?? 0) && !container.State.Error;
+  if (!refusal && !shellGaveUp) return undefined;
+  const line = refusal ?? said(evidence, NOT_FOUND);
+  const program = refusal ? container.Path : NOT_FOUND.exec(line ?? '')?.[1];
   return {
     cause: 'bad_command',
     because: `its start command${program ? `, ${program},` : ''} is not found in the image or cannot be run`,

@@ -5,6 +5,8 @@ import { actionFix, type Check, mountIn, pathsIn, said } from './cause.ts';
 import type { MountEvidence } from './evidence.ts';
 
 const MEGABYTE = 1024 ** 2;
+const CANNOT_CONNECT =
+  /refused|unreachable|timed? ?out|(?:can'?t|cannot|could not|unable to|failed to) (?:connect|reach|resolve|translate)|bad address|ENOTFOUND|EAI_AGAIN|no such host/i;
 
 export const outOfMemory: Check = (evidence) => {
   const { app, container, wasKilledForMemory } = evidence;
@@ -48,10 +50,7 @@ export const diskFull: Check = (evidence) => {
 };
 
 export const dependencyDown: Check = (evidence) => {
-  const complaint = said(
-    evidence,
-    /refused|unreachable|timed? ?out|(?:can'?t|cannot|could not|unable to|failed to) (?:connect|reach|resolve|translate)|bad address|ENOTFOUND|EAI_AGAIN|no such host/i,
-  );
+  const complaint = said(evidence, CANNOT_CONNECT);
   const words = complaint?.split(/[^\w-]+/) ?? [];
   const named = evidence.neighbours.filter(({ name }) => words.includes(name));
   const isDown = ({ state }: { state: string }): boolean => state !== 'running';
@@ -67,6 +66,24 @@ export const dependencyDown: Check = (evidence) => {
     advice: `Get ${first.name} running first.`,
     // A log may point at a neighbour, but only the app's own configuration can choose what gets started.
     fix: declared.length && first.state !== 'restarting' ? actionFix(first, 'start') : undefined,
+  };
+};
+
+/** It gave up while something that it needs was away, and nothing has started it since. */
+export const dependencyWasDown: Check = (evidence) => {
+  const { app, condition, dependencies } = evidence;
+  const complaint = said(evidence, CANNOT_CONNECT);
+  if (!complaint || dependencies.length === 0 || condition === 'unhealthy') return undefined;
+  const names = formatList(
+    dependencies.map(({ name }) => name),
+    { or: true },
+  );
+  return {
+    cause: 'dependency_unreached',
+    because: `it could not reach ${names}, which is running now`,
+    evidence: [complaint],
+    advice: 'Start it again. If it still cannot connect, check the address that it uses.',
+    fix: actionFix(app, condition === 'down' ? 'start' : 'restart'),
   };
 };
 

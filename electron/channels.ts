@@ -1,0 +1,2 @@
+export const COMMAND_CHANNEL = 'steward:command';
+export const EVENT_CHANNEL = 'steward:event';

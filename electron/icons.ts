@@ -1,0 +1,5 @@
+import { join } from 'node:path';
+import { app, type NativeImage, nativeImage } from 'electron';
+
+export const icon = (name: 'app' | 'tray' | 'tray-waiting'): NativeImage =>
+  nativeImage.createFromPath(join(app.getAppPath(), 'assets', 'icons', `${name}.png`));

@@ -1,0 +1,11 @@
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
+import type { Bridge } from '../agent/contract/commands.ts';
+import { COMMAND_CHANNEL, EVENT_CHANNEL } from './channels.ts';
+
+const bridge: Bridge = {
+  send: (name, input) => ipcRenderer.invoke(COMMAND_CHANNEL, name, input),
+  listen: (listener) => void ipcRenderer.on(EVENT_CHANNEL, (_, event) => listener(event)),
+  pathOf: (file) => webUtils.getPathForFile(file),
+};
+
+contextBridge.exposeInMainWorld('steward', bridge);

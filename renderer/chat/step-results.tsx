@@ -1,0 +1,43 @@
+import { Fragment, type ReactNode } from 'react';
+import type { Finding } from '../../agent/contract/result.ts';
+import { type Step, stepsOf, type Turn } from '../../agent/contract/turn.ts';
+import { FindingCard } from '../results/finding-card.tsx';
+import { OutcomeBadge } from '../results/outcome-badge.tsx';
+import { ResultViews } from '../results/result-view.tsx';
+import { Button } from '../ui/inputs.tsx';
+import { ask } from './ask.ts';
+
+interface Props {
+  steps: Step[];
+  turn: Turn;
+  offersFixes: boolean;
+}
+
+/** What steps found and changed. Beside a finding, a log is only evidence, and stays in the folded steps. */
+export function StepResults({ steps, turn, offersFixes }: Props): ReactNode {
+  const fixButton = ({ fix, target }: Finding): ReactNode =>
+    offersFixes &&
+    fix &&
+    !stepsOf(turn).some(({ tool }) => tool === fix.tool) && (
+      <Button title={fix.label} onClick={() => ask(`Fix ${target.id}`, turn.chatId)}>
+        Fix…
+      </Button>
+    );
+  return steps.map(({ id, label, status, outcome, result: { findings = [], views = [] } = {} }) => {
+    const ending = outcome ?? (status === 'declined' || status === 'refused' ? status : undefined);
+    return (
+      <Fragment key={id}>
+        {ending && (
+          <p className="change panel inline padded">
+            <strong className="grow">{label}</strong>
+            <OutcomeBadge ending={ending} />
+          </p>
+        )}
+        {findings.map((finding) => (
+          <FindingCard key={finding.summary} finding={finding} action={fixButton(finding)} />
+        ))}
+        <ResultViews views={views.filter(({ type }) => type !== 'text' || findings.length === 0)} />
+      </Fragment>
+    );
+  });
+}

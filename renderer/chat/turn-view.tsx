@@ -1,0 +1,65 @@
+import { Fragment, memo, type ReactElement, type ReactNode } from 'react';
+import { formatPercent } from '../../agent/contract/format.ts';
+import { stepsOf, type Turn, totalUsage } from '../../agent/contract/turn.ts';
+import { Badge, Notice, Spinner } from '../ui/feedback.tsx';
+import { Button } from '../ui/inputs.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { ask } from './ask.ts';
+import { StepResults } from './step-results.tsx';
+import { Reasoning, Steps } from './steps.tsx';
+
+function Working({ turn }: { turn: Turn }): ReactNode {
+  const step = stepsOf(turn).findLast(({ result }) => !result);
+  if (step?.status === 'waiting') return null;
+  const { label = step?.progress ?? step?.label ?? 'Working', fraction } = turn.progress ?? {};
+  return (
+    <p className="inline muted" role="status">
+      <Spinner label="Working" />
+      {label}
+      {fraction === undefined ? '…' : ` ${formatPercent(fraction)}`}
+    </p>
+  );
+}
+
+function Ending({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactNode {
+  const { status, notice, chatId, question } = turn;
+  if (status === 'stopped') return <p className="muted">You stopped this answer.</p>;
+  const [label, text] = status === 'limit' ? ['Go on', 'go on'] : ['Ask again', question];
+  const action = isLatest && <Button onClick={() => ask(text, chatId)}>{label}</Button>;
+  return (
+    notice && (
+      <Notice tone={status === 'failed' ? 'critical' : 'warning'} action={action}>
+        {notice}
+      </Notice>
+    )
+  );
+}
+
+function byline({ model, rounds }: Turn): string {
+  if (!model || model.kind === 'none') return model?.name ?? '';
+  const { input, output, estimated } = totalUsage(rounds.map(({ usage }) => usage));
+  const tokens = `${estimated ? 'about ' : ''}${input.toLocaleString()} tokens in, ${output.toLocaleString()} out`;
+  return [model.provider, model.kind === 'guided' ? `${model.name}, guided` : model.name, tokens].join(' · ');
+}
+
+/** A round's text speaks of the steps of the round before, so their results stand under it. */
+export const TurnView = memo(({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactElement => {
+  const { rounds, status } = turn;
+  const parts = [...rounds, undefined].map((round, at) => ({ key: at, round, steps: rounds[at - 1]?.steps ?? [] }));
+  return (
+    <div className="turn stack">
+      <p className="question">
+        {turn.question} {turn.mode === 'plan' && <Badge tone="info">Plan</Badge>}
+      </p>
+      {parts.map(({ key, round, steps }) => (
+        <Fragment key={key}>
+          {round?.reasoning && <Reasoning text={round.reasoning} />}
+          {round?.text && <Markdown text={round.text} />}
+          <StepResults steps={steps} turn={turn} offersFixes={isLatest && status !== 'running'} />
+        </Fragment>
+      ))}
+      {status === 'running' ? <Working turn={turn} /> : <Ending turn={turn} isLatest={isLatest} />}
+      <Steps turn={turn} byline={status === 'running' ? '' : byline(turn)} />
+    </div>
+  );
+});

@@ -1,0 +1,94 @@
+import './requests.css';
+import { MessageCircleQuestionMark, ShieldAlert, ShieldCheck } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import type { Answer, ApprovalBody, QuestionBody, Request } from '../../agent/contract/change.ts';
+import { revealHidden } from '../../agent/contract/format.ts';
+import { act } from '../state/bridge.ts';
+import { Badge } from '../ui/feedback.tsx';
+import { Button, Form } from '../ui/inputs.tsx';
+import { Facts } from '../ui/layout.tsx';
+import { timeText } from '../ui/time.ts';
+
+type CardProps<Body> = { request: Request & Body; answer(answer: Answer): void };
+
+function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElement {
+  const { plan, note, canAllowForChat, expiresAt } = request;
+  const [isDeclining, setDeclining] = useState(false);
+  const isRisky = plan.tier === 'risky';
+  const Icon = isRisky ? ShieldAlert : ShieldCheck;
+  return (
+    <section className={`card panel stack ${isRisky ? 'critical' : 'info'}`} aria-label="Approval">
+      <header className="inline">
+        <Icon className="toned" />
+        <h2 className="grow">{revealHidden(plan.title)}</h2>
+        <Badge tone={isRisky ? 'critical' : 'info'}>{isRisky ? 'Risky change' : 'Needs your approval'}</Badge>
+      </header>
+      <Facts facts={plan.details} />
+      <p>{plan.impact}</p>
+      {note && <p className="muted">{note}</p>}
+      {isDeclining ? (
+        <Form className="inline" onSubmit={({ reason }) => answer({ type: 'decline', reason })}>
+          <input
+            name="reason"
+            className="grow"
+            aria-label="Reason"
+            placeholder="Why not? (optional)"
+            maxLength={2000}
+            ref={(field) => field?.focus()}
+          />
+          <Button type="submit">Decline</Button>
+          <Button kind="quiet" onClick={() => setDeclining(false)}>
+            Back
+          </Button>
+        </Form>
+      ) : (
+        <div className="actions">
+          <Button kind={isRisky ? 'danger' : 'primary'} onClick={() => answer({ type: 'approve' })}>
+            Approve
+          </Button>
+          <Button onClick={() => setDeclining(true)}>Decline…</Button>
+          {canAllowForChat && (
+            <Button kind="quiet" onClick={() => answer({ type: 'approve', forChat: true })}>
+              Allow for this chat
+            </Button>
+          )}
+          <small className="muted grow">Expires at {timeText(expiresAt)}</small>
+        </div>
+      )}
+    </section>
+  );
+}
+
+const QuestionCard = ({ request, answer }: CardProps<QuestionBody>): ReactElement => (
+  <section className="card panel stack info" aria-label="Question">
+    <header className="inline">
+      <MessageCircleQuestionMark className="toned" />
+      <h2>{request.question}</h2>
+    </header>
+    {request.choices.length > 0 && (
+      <div className="actions">
+        {[...new Set(request.choices)].map((text) => (
+          <Button key={text} onClick={() => answer({ type: 'reply', text })}>
+            {text}
+          </Button>
+        ))}
+      </div>
+    )}
+    <Form className="inline" onSubmit={({ text }) => text && answer({ type: 'reply', text })}>
+      <input name="text" className="grow" aria-label="Your answer" placeholder="Type an answer" maxLength={2000} />
+      <Button type="submit">Answer</Button>
+      <Button kind="quiet" onClick={() => answer({ type: 'decline' })}>
+        Skip
+      </Button>
+    </Form>
+  </section>
+);
+
+export function RequestCard({ request }: { request: Request }): ReactElement {
+  const answer = (given: Answer): void => act('request.answer', { id: request.id, answer: given });
+  return request.kind === 'approval' ? (
+    <ApprovalCard request={request} answer={answer} />
+  ) : (
+    <QuestionCard request={request} answer={answer} />
+  );
+}

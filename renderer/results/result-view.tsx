@@ -1,0 +1,70 @@
+import './results.css';
+import { Children, type ReactElement, type ReactNode } from 'react';
+import { revealHidden } from '../../agent/contract/format.ts';
+import type { Gauge, View } from '../../agent/contract/result.ts';
+import { Bar, type Tone } from '../ui/feedback.tsx';
+import { Facts } from '../ui/layout.tsx';
+
+/** For lists that never change once drawn, where a position is as good a key as any. */
+const inOrder = <Item,>(items: Item[], draw: (item: Item) => ReactElement): ReactNode =>
+  Children.toArray(items.map(draw));
+
+const toneOf = (fraction: number): Tone => (fraction >= 0.98 ? 'critical' : fraction >= 0.9 ? 'warning' : 'info');
+
+const Gauges = ({ gauges }: { gauges: Gauge[] }): ReactElement => (
+  <div className="gauges panel padded">
+    {gauges.map(({ label, fraction, detail }) => (
+      <div key={label}>
+        <span className="clipped">{label}</span>
+        <Bar label={label} fraction={fraction} tone={toneOf(fraction)} />
+        <span className="muted">{detail}</span>
+      </div>
+    ))}
+  </div>
+);
+
+function ResultView({ view }: { view: View }): ReactElement {
+  switch (view.type) {
+    case 'gauges':
+      return <Gauges gauges={view.gauges} />;
+    case 'facts':
+      return (
+        <div className="panel padded">
+          <Facts facts={view.facts} />
+        </div>
+      );
+    case 'table':
+      return (
+        <div className="result-table panel">
+          <table>
+            <thead>
+              <tr>
+                {inOrder(view.columns, (column) => (
+                  <th>{column}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {inOrder(view.rows, (row) => (
+                <tr>
+                  {inOrder(row, (cell) => (
+                    <td>{revealHidden(cell)}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      );
+    case 'text':
+      return (
+        <figure className="result-text">
+          <figcaption className="muted">{view.title}</figcaption>
+          <pre>{revealHidden(view.text)}</pre>
+        </figure>
+      );
+  }
+}
+
+export const ResultViews = ({ views = [] }: { views?: View[] }): ReactNode =>
+  inOrder(views, (view) => <ResultView view={view} />);

@@ -1,0 +1,50 @@
+import type { ReactElement } from 'react';
+import { type ModelRef, type ModelTraits, sameModel } from '../../agent/contract/settings.ts';
+import type { ModelCheck } from '../../agent/contract/state.ts';
+import { useApp, useModelName } from '../state/app.ts';
+import { act, send } from '../state/bridge.ts';
+import { Failure, Notice, Spinner } from '../ui/feedback.tsx';
+import { Button, NumberRow } from '../ui/inputs.tsx';
+import { Row, Section } from '../ui/layout.tsx';
+import { useTask } from '../ui/use-task.ts';
+
+const checkText = ({ summary, trials }: ModelCheck): string =>
+  [summary, ...trials.map(({ name, passed, of }) => `${name}: ${passed} of ${of}.`)].join(' ');
+
+export function ChosenModel({ model }: { model: ModelRef }): ReactElement {
+  const traits = useApp(({ settings }) => settings.models.find((saved) => sameModel(saved, model)));
+  const [{ value: check, error, isBusy }, track] = useTask<ModelCheck>();
+  const setTraits = (changes: Partial<ModelTraits>): void =>
+    act('model.setTraits', { ...model, ...traits, ...changes });
+  return (
+    <Section title="In use">
+      <div className="panel rows">
+        <Row title={useModelName()} about="A check asks it a few made-up questions, and sets who picks the steps.">
+          <Button disabled={isBusy} onClick={() => track(send('model.check', model))}>
+            {isBusy && <Spinner label="Checking" />}
+            Check this model
+          </Button>
+        </Row>
+        <Row title="Who picks the steps" about="Small models explain well and pick badly, so Steward can guide them.">
+          <select
+            aria-label="Who picks the steps"
+            value={traits?.kind ?? ''}
+            onChange={({ target }) => setTraits({ kind: (target.value || undefined) as ModelTraits['kind'] })}
+          >
+            <option value="">Automatic</option>
+            <option value="tool-calling">The model (tool-calling)</option>
+            <option value="guided">Steward (guided)</option>
+          </select>
+        </Row>
+        <NumberRow
+          label="Context window"
+          about="In tokens. A larger one holds longer chats, and takes more memory."
+          value={traits?.contextWindow}
+          onChange={(contextWindow) => setTraits({ contextWindow })}
+        />
+      </div>
+      {check && !isBusy && <Notice tone={check.verdict === 'unfit' ? 'warning' : 'info'}>{checkText(check)}</Notice>}
+      <Failure of={error} />
+    </Section>
+  );
+}

@@ -1,0 +1,94 @@
+import './settings.css';
+import { Trash2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { capitalize, formatBytes, formatDuration } from '../../agent/contract/format.ts';
+import { BUILT_IN, sameModel } from '../../agent/contract/settings.ts';
+import type { Download, LocalModel } from '../../agent/contract/state.ts';
+import { updateSettings, useApp } from '../state/app.ts';
+import { act } from '../state/bridge.ts';
+import { Badge, Bar, Failure } from '../ui/feedback.tsx';
+import { Button, Confirm, IconButton } from '../ui/inputs.tsx';
+import { Row } from '../ui/layout.tsx';
+
+function progressText({ phase, received, total, secondsLeft }: Download): string {
+  if (phase === 'checking') return 'Checking the file…';
+  if (total === 0) return 'Starting…';
+  const soFar = `${formatBytes(received)} of ${formatBytes(total)}`;
+  return phase === 'paused' ? `Paused at ${soFar}` : `${soFar}, ${formatDuration((secondsLeft ?? 0) * 1000)} left`;
+}
+
+function Actions({ model, isOffered }: { model: LocalModel; isOffered?: boolean }): ReactElement {
+  const { id, name, source, onDisk, download } = model;
+  const ref = { provider: BUILT_IN, id };
+  const isChosen = useApp(({ settings }) => sameModel(settings.model, ref));
+  const [start, remove] = [() => act('model.download', { id }), () => act('model.delete', { id })];
+  if (download) {
+    return (
+      <>
+        {download.phase === 'paused' ? (
+          <Button onClick={start}>{download.received ? 'Resume' : 'Try again'}</Button>
+        ) : (
+          <Button onClick={() => act('model.pauseDownload', { id })}>Pause</Button>
+        )}
+        <Button kind="quiet" onClick={remove}>
+          Cancel
+        </Button>
+      </>
+    );
+  }
+  if (source === 'list' && !onDisk) {
+    return (
+      <Button kind={isOffered ? 'primary' : undefined} onClick={start}>
+        Download
+      </Button>
+    );
+  }
+  const question =
+    source === 'imported' ? `Forget ${name}? Its file stays where it is.` : `Delete ${name} from the disk?`;
+  return (
+    <>
+      {isChosen && <Badge tone="ok">In use</Badge>}
+      {!isChosen && onDisk && <Button onClick={() => updateSettings({ model: ref })}>Use</Button>}
+      <Confirm question={question} action={source === 'imported' ? 'Forget' : 'Delete'} onConfirm={remove}>
+        <IconButton icon={Trash2} label={`Remove ${name}`} />
+      </Confirm>
+    </>
+  );
+}
+
+export function LocalModelRow({ model, isOffered }: { model: LocalModel; isOffered?: boolean }): ReactElement {
+  const { id, name, listing, bytes, onDisk, fitsMemory, download } = model;
+  const title = (
+    <>
+      {name}
+      {listing && <Badge>{capitalize(listing.size)}</Badge>}
+      {!fitsMemory && <Badge tone="warning">Too big for this computer's memory</Badge>}
+      {!listing && !onDisk && <Badge tone="critical">File is missing</Badge>}
+    </>
+  );
+  const facts = [`${onDisk ? '' : 'About '}${formatBytes(bytes)}`, listing?.licence, fitsMemory && 'Fits in memory'];
+  const about = (
+    <>
+      <p>{listing?.summary ?? id}</p>
+      {bytes > 0 && <p>{facts.filter(Boolean).join(' · ')}</p>}
+    </>
+  );
+  return (
+    <article aria-label={name}>
+      <Row title={title} about={about}>
+        <Actions model={model} isOffered={isOffered} />
+      </Row>
+      {download && (
+        <div className="row-extra stack">
+          {(download.received > 0 || !download.error) && (
+            <>
+              <Bar label={`Download of ${name}`} fraction={download.received / (download.total || 1)} />
+              <p className="muted">{progressText(download)}</p>
+            </>
+          )}
+          <Failure of={download.error} />
+        </div>
+      )}
+    </article>
+  );
+}

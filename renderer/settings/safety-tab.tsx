@@ -1,0 +1,79 @@
+import { Trash2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import type { Grant } from '../../agent/contract/settings.ts';
+import { updateSettings, useApp } from '../state/app.ts';
+import { Button, Form, IconButton, SwitchRow } from '../ui/inputs.tsx';
+import { Row, Section } from '../ui/layout.tsx';
+
+const keyOf = ({ tool, target = '' }: Grant): string => `${tool} ${target}`.toLowerCase();
+
+function Grants(): ReactElement {
+  const { settings, tools } = useApp();
+  const describe = (name: string): string =>
+    tools.find((tool) => tool.name === name)?.description.replace(/\.$/, '') ?? name;
+  const without = (grant: Grant): Grant[] => settings.grants.filter((other) => keyOf(other) !== keyOf(grant));
+  const add = ({ tool = '', target }: Record<string, string | undefined>, form: HTMLFormElement): void => {
+    updateSettings({ grants: [...without({ tool, target }), { tool, target }] });
+    form.reset();
+  };
+  return (
+    <Section
+      title="Changes it may make without asking"
+      about="A risky change always asks. So does a guided pick or a loosely matched name, unless you name the app here."
+    >
+      <div className="panel rows">
+        {settings.grants.map((grant) => (
+          <Row
+            key={keyOf(grant)}
+            title={describe(grant.tool)}
+            about={grant.target ? `Only ${grant.target}` : 'Any app'}
+          >
+            <IconButton
+              icon={Trash2}
+              label="Ask again for this"
+              onClick={() => updateSettings({ grants: without(grant) })}
+            />
+          </Row>
+        ))}
+        <Form className="row" onSubmit={add}>
+          <select name="tool" className="grow" aria-label="Change">
+            {tools
+              .filter(({ tier }) => tier === 'change')
+              .map(({ name }) => (
+                <option key={name} value={name}>
+                  {describe(name)}
+                </option>
+              ))}
+          </select>
+          <input name="target" aria-label="App" placeholder="Any app, or a name" />
+          <Button type="submit">Allow</Button>
+        </Form>
+      </div>
+    </Section>
+  );
+}
+
+export function SafetyTab(): ReactElement {
+  const { readOnly, offline } = useApp((app) => app.settings);
+  return (
+    <>
+      <Section title="Limits on what Steward does">
+        <div className="panel rows">
+          <SwitchRow
+            label="Read-only"
+            about="Steward looks, and refuses every change."
+            value={readOnly}
+            onChange={(value) => updateSettings({ readOnly: value })}
+          />
+          <SwitchRow
+            label="Stay offline"
+            about="Refuses every request that would leave the local network."
+            value={offline}
+            onChange={(value) => updateSettings({ offline: value })}
+          />
+        </div>
+      </Section>
+      <Grants />
+    </>
+  );
+}

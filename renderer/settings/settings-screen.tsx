@@ -1,0 +1,33 @@
+import './settings.css';
+import type { ReactElement } from 'react';
+import { capitalize } from '../../agent/contract/format.ts';
+import { Page } from '../ui/layout.tsx';
+import { AdvancedTab } from './advanced-tab.tsx';
+import { ModelsTab } from './models-tab.tsx';
+import { ProvidersTab } from './providers-tab.tsx';
+import { SafetyTab } from './safety-tab.tsx';
+
+const TABS: Record<string, () => ReactElement> = {
+  models: ModelsTab,
+  providers: ProvidersTab,
+  safety: SafetyTab,
+  advanced: AdvancedTab,
+};
+
+export function SettingsScreen({ id = 'models' }: { id?: string }): ReactElement {
+  const Tab = TABS[id] ?? ModelsTab;
+  const tabs = (
+    <nav className="tabs" aria-label="Settings">
+      {Object.keys(TABS).map((tab) => (
+        <a key={tab} href={`#settings/${tab}`} aria-current={tab === id && 'page'} draggable={false}>
+          {capitalize(tab)}
+        </a>
+      ))}
+    </nav>
+  );
+  return (
+    <Page key={id} title="Settings" controls={tabs}>
+      <Tab />
+    </Page>
+  );
+}

@@ -1,0 +1,61 @@
+import './shell.css';
+import { X } from 'lucide-react';
+import { type ReactElement, type ReactNode, useEffect } from 'react';
+import { ActivityScreen } from '../activity/activity-screen.tsx';
+import { ChatScreen } from '../chat/chat-screen.tsx';
+import { RequestsScreen, RevealRequest } from '../requests/requests-screen.tsx';
+import { SettingsScreen } from '../settings/settings-screen.tsx';
+import { useApp } from '../state/app.ts';
+import { useToast } from '../state/bridge.ts';
+import { go, useRoute } from '../state/route.ts';
+import { Failure, Notice } from '../ui/feedback.tsx';
+import { IconButton } from '../ui/inputs.tsx';
+import { Sidebar } from './sidebar.tsx';
+
+const SCREENS: Record<string, (props: { id?: string }) => ReactNode> = {
+  requests: RequestsScreen,
+  request: RevealRequest,
+  activity: ActivityScreen,
+  settings: SettingsScreen,
+};
+
+/** With Ctrl, or Command on a Mac. */
+const SHORTCUTS: Record<string, string> = { n: 'chat', ',': 'settings' };
+
+function onShortcut({ ctrlKey, metaKey, key }: KeyboardEvent): void {
+  if ((ctrlKey || metaKey) && SHORTCUTS[key]) go(SHORTCUTS[key]);
+}
+
+function Toast(): ReactNode {
+  const { message } = useToast();
+  const dismiss = <IconButton icon={X} label="Dismiss" onClick={() => useToast.setState({ message: undefined })} />;
+  return (
+    message && (
+      <div className="toast">
+        <Notice tone="critical" action={dismiss}>
+          {message}
+        </Notice>
+      </div>
+    )
+  );
+}
+
+export function Shell(): ReactElement {
+  const { screen, id } = useRoute();
+  const settingsProblem = useApp((app) => app.settingsProblem);
+  const Screen = SCREENS[screen] ?? ChatScreen;
+  useEffect(() => {
+    window.addEventListener('keydown', onShortcut);
+    return () => window.removeEventListener('keydown', onShortcut);
+  }, []);
+  return (
+    <div className="shell">
+      <Sidebar />
+      <main>
+        <Failure of={settingsProblem} />
+        <Screen id={id} />
+        <Toast />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import type { Mode } from '../../agent/contract/settings.ts';
+import { useApp } from './app.ts';
+import { send } from './bridge.ts';
+
+export interface Draft {
+  text: string;
+  /** For a chat that does not exist yet. */
+  mode?: Mode;
+  problem?: string;
+  /** The problem was the model's, so doing without one may help. */
+  isReturned?: boolean;
+}
+
+export const NEW_CHAT = 'new';
+
+/** What is typed in each chat's box. It outlasts a reload and a closed window. */
+export const useDrafts = create<Record<string, Draft | undefined>>()(persist(() => ({}), { name: 'drafts' }));
+
+export const editDraft = (chatId: string, changes: Partial<Draft>): void =>
+  void useDrafts.setState((drafts) => ({ [chatId]: { text: '', ...drafts[chatId], ...changes } }));
+
+export const dropDraft = (chatId: string): void => void useDrafts.setState({ [chatId]: undefined });
+
+/** Puts unanswered questions back in their boxes, ahead of anything typed since. */
+export async function takeBackQuestions(): Promise<void> {
+  for (const { chatId, text, because } of await send('chat.takeReturned', {})) {
+    const box = useApp.getState().chats.some(({ id }) => id === chatId) ? chatId : NEW_CHAT;
+    const typed = useDrafts.getState()[box]?.text;
+    editDraft(box, { text: typed ? `${text}\n${typed}` : text, problem: because, isReturned: true });
+  }
+}

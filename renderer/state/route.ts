@@ -1,0 +1,21 @@
+import { create } from 'zustand';
+
+export interface Route {
+  screen: string;
+  id?: string;
+}
+
+function currentRoute(): Route {
+  const [screen, id] = location.hash.slice(1).split('/');
+  return { screen: screen || 'chat', id };
+}
+
+/** The place is kept in the address, so that it outlasts a reload and the tray can name one. */
+export const useRoute = create<Route>(currentRoute);
+
+window.addEventListener('hashchange', () => useRoute.setState(currentRoute()));
+
+export function go(screen: string, id?: string): void {
+  location.hash = id ? `${screen}/${id}` : screen;
+  useRoute.setState(currentRoute());
+}

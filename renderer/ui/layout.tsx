@@ -1,0 +1,62 @@
+import type { ReactElement, ReactNode } from 'react';
+import { revealHidden } from '../../agent/contract/format.ts';
+import type { Fact } from '../../agent/contract/result.ts';
+
+interface PageProps {
+  title: string;
+  /** Beside the title. */
+  controls?: ReactNode;
+  children: ReactNode;
+}
+
+export const PageHeader = ({ title, controls }: Omit<PageProps, 'children'>): ReactElement => (
+  <header className="page-header">
+    <h1>{title}</h1>
+    {controls}
+  </header>
+);
+
+export const Page = ({ children, ...header }: PageProps): ReactElement => (
+  <>
+    <PageHeader {...header} />
+    <div className="scroller">
+      <div className="column">{children}</div>
+    </div>
+  </>
+);
+
+export const Section = ({ title, about, children }: PageProps & { about?: string }): ReactElement => (
+  <section className="section" aria-label={title}>
+    <h2>{title}</h2>
+    {about && <p className="muted">{about}</p>}
+    {children}
+  </section>
+);
+
+interface RowProps {
+  title: ReactNode;
+  about?: ReactNode;
+  children?: ReactNode;
+}
+
+/** One line of a list: what it is on the left, what can be done with it on the right. */
+export const Row = ({ title, about, children }: RowProps): ReactElement => (
+  <div className="row">
+    <div className="grow">
+      <div className="row-title">{title}</div>
+      {about && <div className="muted">{about}</div>}
+    </div>
+    {children}
+  </div>
+);
+
+export const Facts = ({ facts }: { facts: Fact[] }): ReactElement => (
+  <dl className="facts">
+    {facts.map(({ label, value }) => (
+      <div key={label + value}>
+        <dt>{label}</dt>
+        <dd>{revealHidden(value)}</dd>
+      </div>
+    ))}
+  </dl>
+);

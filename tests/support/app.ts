@@ -1,0 +1,28 @@
+import { _electron } from '@playwright/test';
+import { electronArguments } from '../../build/launch.ts';
+import { ensureElectron } from '../../build/setup/electron.ts';
+
+/** The real app, as `npm start` runs it once it has been bundled. */
+export async function launchApp(env) {
+  const electron = await _electron.launch({ executablePath: await ensureElectron(), args: electronArguments(), env });
+  const app = {
+    electron,
+    page: await electron.firstWindow(),
+    async ask(question) {
+      await app.page.getByRole('textbox', { name: 'Question' }).fill(question);
+      await app.page.keyboard.press('Enter');
+    },
+    click: (name) => app.page.getByRole('button', { name, exact: true }).click(),
+    open: (name) => app.page.getByRole('link', { name }).first().click(),
+    async closeWindow() {
+      const closed = app.page.waitForEvent('close');
+      await electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
+      await closed;
+    },
+    /** Follows the window that `action` opens. */
+    async reopenBy(action) {
+      [app.page] = await Promise.all([electron.waitForEvent('window'), action()]);
+    },
+  };
+  return app;
+}
