@@ -1,8 +1,8 @@
 import { type Finding, isProblem } from '../../contract/result.ts';
 import { squash } from '../../support/text.ts';
 import { statementOf } from './explain.ts';
-import { STOP_WORDS } from './lexicon.ts';
-import { stem, wordsOf } from './words.ts';
+import { STOP_WORDS } from './reading/lexicon.ts';
+import { stem, wordsOf } from './reading/words.ts';
 
 const CLAIMS_A_CHANGE =
   /\b(?:i|we)(?: (?:have|ve|just|already|also|now|successfully|went ahead and))* (?:restarted|rebooted|started|stopped|fixed|changed|raised|increased|updated|deleted|removed|freed|installed|set|gave|given|added|corrected|mounted|resolved|repaired|turned|shut)\b|\b(?:has|have) (?:now )?been (?:restarted|fixed|raised|increased|resolved|repaired|deleted|updated)\b|\b(?:is|are) (?:now (?:fixed|running|up|working|resolved)|back (?:up|online)|fixed)\b/;
@@ -17,7 +17,7 @@ const plain = (text: string): string => wordsOf(text).join(' ');
 const literalsIn = (text: string): string[] =>
   text.match(/(?<![\w/])\/[\w./-]*\w|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|\b\d+(?:\.\d+)?\b/g) ?? [];
 const countNegations = (text: string): number =>
-  text.match(/\b(?:not|no|none|never|nothing|unable|without|lacks?|missing)\b/g)?.length ?? 0;
+  text.match(/\b(?:not|no|none|never|nothing|unable|without|lacks?|needs|missing)\b/g)?.length ?? 0;
 
 /** Why a reply to small talk or a general question cannot stand, if it cannot. */
 export function faultInTalk(answer: string, question: string): string | undefined {
@@ -35,16 +35,18 @@ export function faultInAnswer(answer: string, finding: Finding): string | undefi
 
   if (!squash(answer)) return 'was empty';
   if (LABEL.test(answer) || squash(stated).includes(squash(answer))) return 'only repeated its input';
-  if (CLAIMS_A_CHANGE.test(said)) return 'claimed a change that did not happen';
+  if (CLAIMS_A_CHANGE.test(/\brunning now\b/.test(found) ? said.replace('now running', '') : said))
+    return 'claimed a change that did not happen';
   if (finding.severity === 'ok' ? SAYS_UNWELL.test(said) : isProblem(finding) && SAYS_WELL.test(said))
     return 'contradicted the finding';
+  if (/\bkeeps restarting\b/.test(said) && !/\brestarting\b/.test(found)) return 'stated something that was not found';
   if (literalsIn(answer).some((literal) => !literalsIn(stated).includes(literal)))
     return 'stated something that was not found';
 
   const cause = found.split(' because ').at(-1) ?? '';
   const terms = cause
     .split(' ')
-    .filter((word) => !STOP_WORDS.has(word) && !/^(it|its|which)$/.test(word))
+    .filter((word) => !STOP_WORDS.has(word) && !/^(it|its|which|another|than)$/.test(word))
     .map(stem);
   const kept = new Set(said.split(' ').map(stem));
   const namesIt =

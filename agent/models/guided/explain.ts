@@ -34,6 +34,27 @@ const EXAMPLES: [Stated, answer: string][] = [
     'I found that outline is already using port 3000, so wikijs is down. You can give wikijs another port, or stop outline.',
   ],
   [
+    {
+      summary: 'stirling-pdf is down because it has no permission to use /uploads.',
+      advice: 'Give user 911 access to /srv/pdf.',
+    },
+    'I found that stirling-pdf has no permission to use /uploads, so it is down. Giving user 911 access to /srv/pdf should help.',
+  ],
+  [
+    {
+      summary: 'it-tools is down because the disk that holds /cache is full.',
+      advice: 'Free some space there, then start it again.',
+    },
+    'I found that the disk holding /cache is full, so it-tools is down. Once you have freed some space there, it can start again.',
+  ],
+  [
+    {
+      summary: 'open-webui keeps restarting because it depends on qdrant, which is not running.',
+      advice: 'Get qdrant running first.',
+    },
+    'I found that open-webui depends on qdrant, and qdrant is not running, so open-webui keeps restarting. The first step is to get qdrant running.',
+  ],
+  [
     { summary: 'komga is down because it was stopped by hand 2 hours ago.' },
     'I found that komga was stopped by hand 2 hours ago, so it is down.',
   ],

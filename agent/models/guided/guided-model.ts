@@ -5,15 +5,15 @@ import { type ModelInfo, type Step, totalUsage } from '../../contract/turn.ts';
 import { squash } from '../../support/text.ts';
 import type { Message, Model, ModelReply, ModelRequest, ModelStream } from '../model.ts';
 import { explainRequest } from './explain.ts';
-import type { IntentIndex } from './intent-index.ts';
-import type { KnownApp } from './mentions.ts';
 import { Narrator } from './narrator.ts';
 import { JUST_TALK, pickRequest } from './pick.ts';
+import type { IntentIndex } from './reading/intent-index.ts';
+import type { KnownApp } from './reading/mentions.ts';
+import { understand } from './reading/understand.ts';
 import { isSameCall, recall } from './recall.ts';
 import { isPlanned, planText, report, unansweredText } from './report.ts';
 import { talkRequest } from './talk.ts';
-import { understand } from './understand.ts';
-import type { Understanding, Wish } from './wish.ts';
+import { calling, type Understanding, type Wish } from './wish.ts';
 
 /** What guided turns build their menus from. */
 export interface World {
@@ -143,7 +143,7 @@ export class GuidedModel implements Model {
       .flatMap(({ result }) => result?.findings ?? [])
       .flatMap(({ fix }) => (fix && isWanted(fix) ? [{ tool: fix.tool, args: fix.args }] : []));
     const distinct = raised.filter((fix, at) => raised.findIndex((other) => isSameCall(other, fix)) === at);
-    return [...distinct, ...secondLooks(fresh, steps)].map((call) => ({ type: 'call', call }));
+    return [...distinct, ...secondLooks(fresh, steps)].map(calling);
   }
 
   /** Works through the agenda up to the next calls: neighbouring reads together, anything else alone. */

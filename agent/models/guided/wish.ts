@@ -7,13 +7,16 @@ export interface Choice {
 
 /** One thing that a message asks for. */
 export type Wish =
-  | { type: 'call'; call: ToolCall }
+  /** A guess gives way to anything more exact in the same message. */
+  | { type: 'call'; call: ToolCall; isGuess?: boolean }
   /** Code has narrowed it down, and a model may pick. Without a model, the user does. */
   | { type: 'menu'; choices: Choice[]; mayBeTalk: boolean }
   /** Only the user can know. */
   | { type: 'ask'; question: string; choices: Choice[] }
   | { type: 'say'; text: string }
   | { type: 'talk' };
+
+export const calling = (call: ToolCall): Wish => ({ type: 'call', call });
 
 export interface Understanding {
   wishes: Wish[];

@@ -2,7 +2,7 @@ import { imageName } from '../../connections/apps.ts';
 import type { Homelab } from '../../connections/homelab.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { World } from './guided-model.ts';
-import { IntentIndex } from './intent-index.ts';
+import { IntentIndex } from './reading/intent-index.ts';
 
 export const worldOf = (tools: Tool[], homelab: Homelab): World => ({
   index: new IntentIndex(tools),

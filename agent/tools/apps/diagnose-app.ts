@@ -46,6 +46,8 @@ export const diagnoseApp = readTool({
         'troubleshoot {app}',
         'stop {app} from crashing',
         'should I restart {app}',
+        'does {app} need a restart',
+        'is {app} alive and responding',
         '{app} gives an error',
         '{app} is slow',
         '{app} does not load',

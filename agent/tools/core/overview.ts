@@ -125,6 +125,7 @@ export const overview = readTool({
       phrasings: [
         'cpu load',
         'load average',
+        'what is the load',
         'how busy is the processor',
         'cpu usage',
         'is the server overloaded',

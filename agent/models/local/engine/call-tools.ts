@@ -13,8 +13,10 @@ interface Job {
   thinkingTokens: number;
 }
 
-/** A small model that has begun to repeat itself would otherwise fill its window. */
 const MAX_ANSWER_TOKENS = 1024;
+/** A small model that has written the same words three times over will go on until its window is full. */
+const REPEATS_ITSELF = /(\p{L}{3}.{12,200}?)\1\1/su;
+const TAIL_LENGTH = 650;
 const MAX_CALLS_AT_ONCE = 6;
 
 /** One reply of a tool-calling model. Names and arguments are written under a grammar. */
@@ -22,6 +24,8 @@ export async function callTools(job: Job, stream: ModelStream): Promise<ModelRep
   const { lane, prompt, prompter, request, thinkingTokens } = job;
   await lane.readMostOf(prompt.tokens, stream);
   const chat = new LlamaChat({ contextSequence: lane.sequence, chatWrapper: prompter.wrapperFor(request) });
+  const goingInCircles = new AbortController();
+  let tail = '';
   const before = lane.sequence.tokenMeter.usedOutputTokens;
   const {
     response,
@@ -33,11 +37,16 @@ export async function callTools(job: Job, stream: ModelStream): Promise<ModelRep
       maxParallelFunctionCalls: MAX_CALLS_AT_ONCE,
       maxTokens: Math.min(job.maxTokens, MAX_ANSWER_TOKENS + thinkingTokens),
       budgets: { thoughtTokens: thinkingTokens, includeCurrentResponse: false },
-      signal: stream.signal,
-      onResponseChunk: ({ text, segmentType }) =>
-        text && stream.emit({ type: segmentType === 'thought' ? 'reasoning.delta' : 'text.delta', text }),
+      signal: AbortSignal.any([stream.signal, goingInCircles.signal]),
+      stopOnAbortSignal: true,
+      onResponseChunk({ text, segmentType }) {
+        if (text) stream.emit({ type: segmentType === 'thought' ? 'reasoning.delta' : 'text.delta', text });
+        tail = (tail + text).slice(-TAIL_LENGTH);
+        if (REPEATS_ITSELF.test(tail)) goingInCircles.abort();
+      },
     })
     .finally(() => chat.dispose());
+  stream.signal.throwIfAborted();
   const written: Written = { parts: fullResponse, rawCalls: functionCalls.map(({ raw }) => raw) };
   return {
     text: response,

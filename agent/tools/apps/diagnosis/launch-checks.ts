@@ -9,6 +9,7 @@ const CANNOT_EXECUTE =
   /executable file not found|exec: ".*": (?:stat|permission denied)|^exec \S+: no such file|exec user process caused/;
 const NOT_FOUND = /([\w./-]{1,80}): (?:command )?not found$/;
 const SHELL_CANNOT_RUN = [126, 127];
+const PORT = /(?:(?:\d+\.){3}\d+|\]|::|localhost|\*|tcp ):(\d{2,5})\b|\bport[ =:]+(\d{2,5})\b/i;
 const VARIABLE = '(?<![\\w-])([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Z]{2,}(?=: (?:parameter|unbound)))\\b';
 const UNSET =
   'not (?:been )?(?:set|defined|specified|provided|configured|found)|unset|undefined|required|missing|empty|must be (?:set|defined|provided|specified)|unbound variable';
@@ -53,7 +54,9 @@ export const portTaken: Check = (evidence) => {
     /address (?:already )?in use|port is already allocated|EADDRINUSE|port \d+ is (?:already )?in use/i,
   );
   if (!line) return undefined;
-  const named = /(?:(?:\d+\.){3}\d+|\]|::|localhost|\*|tcp ):(\d{2,5})\b|\bport[ =:]+(\d{2,5})\b/i.exec(line);
+  // Many programs name the port only in the line before the error.
+  const at = evidence.lastWords.indexOf(line);
+  const named = PORT.exec(evidence.lastWords.slice(at, at + 2).join('\n'));
   const published = publishedPorts(evidence.container);
   const port = named?.[1] ?? named?.[2] ?? (published.length === 1 ? published[0]?.host : undefined);
   const holder = evidence.neighbours.find(({ ports, state }) => state === 'running' && ports.includes(Number(port)));

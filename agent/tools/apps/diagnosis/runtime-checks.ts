@@ -82,7 +82,7 @@ export const dependencyWasDown: Check = (evidence) => {
     cause: 'dependency_unreached',
     because: `it could not reach ${names}, which is running now`,
     evidence: [complaint],
-    advice: 'Start it again. If it still cannot connect, check the address that it uses.',
+    advice: `Start ${app.name} again.`,
     fix: actionFix(app, condition === 'down' ? 'start' : 'restart'),
   };
 };

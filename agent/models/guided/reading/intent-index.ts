@@ -1,6 +1,7 @@
-import type { ToolCall } from '../../contract/result.ts';
-import type { Intent, Tool } from '../../tools/tool.ts';
-import { DEFINITE, FILLERS, STOP_WORDS } from './lexicon.ts';
+import type { ToolCall } from '../../../contract/result.ts';
+import type { Intent, Tool } from '../../../tools/tool.ts';
+import type { Choice } from '../wish.ts';
+import { DEFINITE, FILLERS, STOP_WORDS, VAGUE } from './lexicon.ts';
 import { APP, isTypoOf, stem, wordsOf } from './words.ts';
 
 /** An intent together with what the search needs to know of it. */
@@ -23,6 +24,9 @@ export interface Command {
 }
 
 const PLAINLY = 0.55;
+const VAGUE_WEIGHT = 0.3;
+const UNKNOWN_WEIGHT = 0.45;
+const VAGUE_TERMS = new Set([...VAGUE].map(stem));
 
 const termsOf = (words: string[]): string[] => [
   ...new Set(words.filter((word) => word !== APP && !STOP_WORDS.has(word) && !/^\d+$/.test(word)).map(stem)),
@@ -36,13 +40,18 @@ export function callFor({ tool, args }: Option, app?: string, number?: number): 
   return { tool: tool.name, args: Object.fromEntries(filled.filter(([, value]) => value !== undefined)) };
 }
 
+export const choiceOf = (option: Option, app = ''): Choice => ({
+  label: option.command.replace(APP, app),
+  call: callFor(option, app),
+});
+
 /** A text search over every tool's phrasings. A word counts for more the fewer intents use it. */
 export class IntentIndex {
   readonly options: Option[];
   readonly #phrasings = new Map<Option, string[][]>();
+  readonly #users = new Map<string, Option[]>();
   readonly #weights = new Map<string, number>();
   readonly #commands: { option: Option; words: string[] }[];
-
   readonly #changeTools: Set<string>;
 
   constructor(tools: Tool[]) {
@@ -55,29 +64,65 @@ export class IntentIndex {
         needsApp: intent.command.includes(APP),
       })),
     );
-    const intentsUsing = new Map<string, number>();
+
     for (const option of this.options) {
       const phrasings = [option.command, ...option.phrasings].map((phrasing) => termsOf(wordsOf(phrasing)));
       this.#phrasings.set(option, phrasings);
-      for (const term of new Set(phrasings.flat())) intentsUsing.set(term, (intentsUsing.get(term) ?? 0) + 1);
+      for (const term of new Set(phrasings.flat())) this.#users.set(term, [...(this.#users.get(term) ?? []), option]);
     }
-    for (const [term, count] of intentsUsing)
-      this.#weights.set(term, Math.log(1 + this.options.length / count) / Math.log(1 + this.options.length));
+    for (const [term, { length: count }] of this.#users)
+      this.#weights.set(term, VAGUE_TERMS.has(term) ? VAGUE_WEIGHT : 1 / (1 + Math.log(count) / 3));
     this.#commands = this.options
       .filter(({ isChange }) => isChange)
       .flatMap((option) => option.phrasings.map((phrasing) => ({ option, words: wordsOf(phrasing) })))
       .sort((a, b) => b.words.length - a.words.length);
   }
 
+  /** What is asked of an app, when nothing else fits. */
+  get diagnosis(): Option {
+    return this.options.find(({ isDefault, needsApp }) => isDefault && needsApp) as Option;
+  }
+
+  /** What is asked with no app in sight, when nothing else fits. */
+  get survey(): Option {
+    return this.options.find(({ isDefault, needsApp }) => isDefault && !needsApp) as Option;
+  }
+
+  /** The option that makes this call, for any app. */
+  optionOf(call: ToolCall): Option | undefined {
+    return this.options.find((option) => {
+      const { tool, args } = callFor(option, String(call.args.name));
+      return (
+        option.needsApp && tool === call.tool && Object.entries(args).every(([key, value]) => call.args[key] === value)
+      );
+    });
+  }
+
   /** Whether a word is ordinary here, and so no misspelt name. */
   knows(word: string): boolean {
-    return STOP_WORDS.has(word) || FILLERS.has(word) || this.#weights.has(stem(word));
+    return STOP_WORDS.has(word) || FILLERS.has(word) || VAGUE.has(word) || this.#weights.has(stem(word));
+  }
+
+  /** Whether a word points to some intent more than to the others. */
+  isTelling(word: string): boolean {
+    return !STOP_WORDS.has(word) && (this.#weights.get(stem(word)) ?? 0) > VAGUE_WEIGHT;
+  }
+
+  /** The one intent whose phrasings use this word, if there is only one. */
+  ownerOf(word: string): Option | undefined {
+    const users = this.#users.get(stem(word));
+    return users?.length === 1 && this.isTelling(word) ? users[0] : undefined;
+  }
+
+  reads(words: string[]): Match[] {
+    return this.search(words).filter(({ option }) => !option.isChange);
   }
 
   /** Best first. Half the score is for the nearest phrasing, half for how much of the question the intent accounts for. */
   search(words: string[]): Match[] {
     const terms = termsOf(words).map((term) => this.#corrected(term));
-    const weigh = (some: string[]): number => some.reduce((sum, term) => sum + (this.#weights.get(term) ?? 0.6), 0);
+    const weigh = (some: string[]): number =>
+      some.reduce((sum, term) => sum + (this.#weights.get(term) ?? UNKNOWN_WEIGHT), 0);
     const whole = weigh(terms);
     const matches = [...this.#phrasings].map(([option, phrasings]) => {
       const shared = phrasings.map((phrasing) => terms.filter((term) => phrasing.includes(term)));
@@ -120,9 +165,10 @@ export class IntentIndex {
     return [...new Set(plain.map(({ option }) => option.tool.family))];
   }
 
-  /** Whether any of these words commands a change, wherever it stands. */
-  hasCommandVerb(words: string[]): boolean {
-    return this.#commands.some(({ words: wanted }) => wanted.every((word) => word === APP || words.includes(word)));
+  /** The change whose verb is among these words, wherever it stands. */
+  changeNamedIn(words: string[]): Option | undefined {
+    return this.#commands.find(({ words: wanted }) => wanted.every((word) => word === APP || words.includes(word)))
+      ?.option;
   }
 
   #after(words: string[], wanted: string[]): string[] | undefined {

@@ -1,5 +1,5 @@
 import type { IntentIndex } from './intent-index.ts';
-import { JOINERS } from './lexicon.ts';
+import { DEFINITE, JOINERS } from './lexicon.ts';
 import type { Mention, MentionFinder } from './mentions.ts';
 import { APP, wordsOf } from './words.ts';
 
@@ -15,7 +15,7 @@ const MAX_WORDS = 150;
 const BREAK = '|';
 
 export function clausesOf(message: string, finder: MentionFinder, index: IntentIndex): Clause[] {
-  const pieces = message.split(/[,;:.!?]+(?=\s|$)|[\n¿¡，。？！]|\s[-–—&+]+\s/);
+  const pieces = message.split(/[,;:.!?]+(?=\s|$)|[\n()¿¡，。？！]|\s[-–—&+]+\s/);
   const words = pieces.flatMap((piece) => [...wordsOf(piece), BREAK]).slice(0, MAX_WORDS);
   const mentions = finder.find(words);
 
@@ -24,7 +24,9 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
   for (let at = 0; at < words.length; at++) {
     const mention = mentions.find(({ start }) => start === at);
     const word = mention ? APP : (words[at] ?? BREAK);
-    if (word === BREAK || JOINERS.has(word)) {
+    // "restart sonarr not radarr"
+    const rulesOut = word === 'not' && open.words.at(-1) === APP && mentions.some(({ start }) => start === at + 1);
+    if (word === BREAK || JOINERS.has(word) || rulesOut) {
       open = { words: [], mentions: [] };
       clauses.push(open);
     }
@@ -33,10 +35,35 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
     open.mentions.push(mention);
     at = mention.end - 1;
   }
-  return rejoinCommands(
-    clauses.filter((clause) => clause.words.length),
-    index,
+  return rejoinLists(
+    rejoinCommands(
+      clauses.filter((clause) => clause.words.length),
+      index,
+    ),
   );
+}
+
+const isOnlyNames = ({ words, mentions }: Clause): boolean =>
+  mentions.length > 0 &&
+  words.every(
+    (word) => word === APP || DEFINITE.has(word) || JOINERS.has(word) || /^(too|as|well|please|both)$/.test(word),
+  );
+
+/** "restart sonarr and radarr" and "sonarr and radarr logs" each ask one thing of two apps. */
+function rejoinLists(clauses: Clause[]): Clause[] {
+  const rejoined: Clause[] = [];
+  for (const clause of clauses) {
+    const last = rejoined.at(-1);
+    const opensWithName = isOnlyNames({ ...clause, words: clause.words.slice(0, clause.words.indexOf(APP) + 1) });
+    const isOneList = last?.mentions.length && (isOnlyNames(clause) || (isOnlyNames(last) && opensWithName));
+    if (!last || !isOneList) rejoined.push(clause);
+    else
+      rejoined[rejoined.length - 1] = {
+        words: (isOnlyNames(clause) ? last : clause).words,
+        mentions: [...last.mentions, ...clause.mentions],
+      };
+  }
+  return rejoined;
 }
 
 /** "turn it off and on" is one command, although "and" parts two elsewhere. */

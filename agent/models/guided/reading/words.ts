@@ -1,4 +1,4 @@
-import { fold, slips } from '../../support/text.ts';
+import { fold, slips } from '../../../support/text.ts';
 
 /** Where an app's name stands in a phrasing, or stood in a question. */
 export const APP = '{app}';

@@ -1,5 +1,5 @@
-import purposes from '../../../assets/app-purposes.json' with { type: 'json' };
-import { squash } from '../../support/text.ts';
+import purposes from '../../../../assets/app-purposes.json' with { type: 'json' };
+import { squash } from '../../../support/text.ts';
 import { DEFINITE, INDEFINITE, KINDS, MACHINES, STOP_WORDS } from './lexicon.ts';
 import { isTypoOf, stem, wordsOf } from './words.ts';
 
@@ -63,7 +63,9 @@ export class MentionFinder {
     };
     // "a password manager" is any, not the user's.
     const purpose = (span: string[], start: number): KnownApp[] | undefined =>
-      INDEFINITE.has(words[start - 1] ?? '') ? undefined : this.#byPurpose.get(phraseKey(span));
+      INDEFINITE.has(words[start - 1] ?? '') || span.every(this.#isOrdinary)
+        ? undefined
+        : this.#byPurpose.get(phraseKey(span));
 
     claim('name', (span, start) =>
       this.#readsAsName(span, words, start) ? this.#byName.get(span.join('')) : undefined,

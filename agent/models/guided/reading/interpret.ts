@@ -1,0 +1,185 @@
+import { calling, type Wish } from '../wish.ts';
+import type { Clause } from './clauses.ts';
+import { callFor, choiceOf, type IntentIndex, type Match, type Option } from './intent-index.ts';
+import {
+  DEFINITE,
+  EVERYTHING,
+  FILLERS,
+  GENERAL_QUESTION,
+  MACHINES,
+  OWNERSHIP,
+  STOP_WORDS,
+  TROUBLE,
+  UNDOES_A_COMMAND,
+  WONDERING,
+} from './lexicon.ts';
+import { APP } from './words.ts';
+
+/** Search scores: from the first, code picks; from the second, a model or the user does. */
+const SURE = 0.5;
+const POSSIBLE = 0.22;
+const CLEAR_LEAD = 0.1;
+/** An unknown word is taken for a name only in a sentence that fits this well. */
+const FITS_A_NAME = 0.85;
+const LONGEST_UNKNOWN_NAME = 2;
+const MENU_LENGTH = 4;
+
+/** What is asked of an app. With several options, or with `mayBeTalk`, that is still open. */
+export interface AppAsk {
+  options: Option[];
+  mayBeTalk?: boolean;
+  number?: number;
+}
+
+export interface UnknownApp {
+  option: Option;
+  said: string;
+  /** "my recipe thing", as opposed to a bare name. */
+  isDescribed: boolean;
+}
+
+export type Reading =
+  ({ type: 'app' } & AppAsk) | ({ type: 'unknown app' } & UnknownApp) | { type: 'wishes'; wishes: Wish[] };
+
+export interface Context {
+  index: IntentIndex;
+  /** What a bare name asks. */
+  inherited?: Option;
+  /** The app that the chat is about. */
+  subject?: string;
+  followsTalk: boolean;
+}
+
+const ofApp = (...options: Option[]): Reading => ({ type: 'app', options });
+const wishing = (...wishes: Wish[]): Reading => ({ type: 'wishes', wishes });
+const isAboutMachine = (words: string[]): boolean => words.some((word) => MACHINES.has(word));
+const withoutOpening = (words: string[]): string =>
+  words
+    .slice(
+      Math.max(
+        words.findIndex((word) => !FILLERS.has(word)),
+        0,
+      ),
+    )
+    .join(' ');
+
+/** What one clause asks for, leaving open which app it means. */
+export function interpret(clause: Clause, context: Context): Reading {
+  const { words } = clause;
+  const text = withoutOpening(words);
+  if (GENERAL_QUESTION.test(text)) return wishing({ type: 'talk' });
+  const goesOnTalking =
+    context.followsTalk &&
+    words[0] === 'and' &&
+    !words.includes(APP) &&
+    !OWNERSHIP.test(text) &&
+    !EVERYTHING.test(text);
+  if (goesOnTalking) return wishing();
+  return asCommand(words, context) ?? (words.includes(APP) ? aboutAnApp(clause, context) : aboutNoApp(words, context));
+}
+
+function asCommand(words: string[], { index }: Context): Reading | undefined {
+  const command = index.command(words);
+  if (!command) return undefined;
+  const { option, rest } = command;
+  if (!option.needsApp) return wishing(calling(callFor(option)));
+  const more = rest.filter((word) => word !== APP);
+  if (more.length === 0) return ofApp(option);
+  if (UNDOES_A_COMMAND.test(more[0] ?? '')) return undefined;
+  if (words.includes(APP)) return ofApp(option);
+  if (isAboutMachine(more))
+    return wishing({ type: 'say', text: 'I start, stop and restart apps one by one. Tell me which app.' });
+  return more.length <= LONGEST_UNKNOWN_NAME ? unknownApp(option, more, words) : undefined;
+}
+
+function aboutAnApp({ words, mentions }: Clause, { index, inherited }: Context): Reading {
+  const { diagnosis, survey } = index;
+  const isBare = words.every(
+    (word) => word === APP || STOP_WORDS.has(word) || FILLERS.has(word) || /^(what|how|same|if)$/.test(word),
+  );
+  if (isBare) return mentions.length || inherited ? ofApp(inherited ?? diagnosis) : wishing();
+
+  const isTroubled = TROUBLE.test(words.join(' '));
+  const isWondering = WONDERING.test(withoutOpening(words)) && !OWNERSHIP.test(words.join(' '));
+  const isAbsent = mentions.length > 0 && mentions.every(({ apps }) => apps.length === 0);
+  if (isAbsent && !isTroubled && isWondering) return { type: 'app', options: [diagnosis], mayBeTalk: true };
+
+  const matches = index.reads(words);
+  const [best = { option: diagnosis, score: 0 }] = matches;
+  // "how much space is left for photos" is about the disk, and "it" may be the weather.
+  const isNamed = mentions.some(({ by }) => by === 'name');
+  if (!isNamed && !best.option.needsApp && best.option !== survey && best.score >= SURE)
+    return wishing(calling(callFor(best.option)));
+  if (mentions.length === 0 && best.score < POSSIBLE) return wishing();
+
+  const usual = matches.find(({ option }) => option === diagnosis)?.score ?? 0;
+  const top = matches.find(({ option }) => option.needsApp);
+  if (top && top.score >= Math.max(isTroubled ? SURE + CLEAR_LEAD : POSSIBLE, usual + CLEAR_LEAD))
+    return ofApp(top.option);
+  if (usual >= POSSIBLE + CLEAR_LEAD || isTroubled) return ofApp(diagnosis);
+  const change = index.changeNamedIn(words);
+  if (change) return ofApp(diagnosis, change);
+  return {
+    type: 'app',
+    options: [diagnosis],
+    mayBeTalk: usual < POSSIBLE && isWondering,
+  };
+}
+
+function aboutNoApp(words: string[], { index, subject }: Context): Reading {
+  const { survey } = index;
+  const unknown = words.filter((word) => !index.knows(word) && !MACHINES.has(word) && !/^\d+$/.test(word));
+  const [asName] = index.reads(words.filter((word) => !unknown.includes(word)));
+  const readsAsName =
+    unknown.length > 0 &&
+    unknown.length <= LONGEST_UNKNOWN_NAME &&
+    words.join(' ').includes(unknown.join(' ')) &&
+    words.length > 2 &&
+    words.some((word) => index.isTelling(word)) &&
+    !isAboutMachine(words);
+  if (readsAsName && asName?.option.needsApp && asName.score >= FITS_A_NAME)
+    return unknownApp(asName.option, unknown, words);
+
+  const app = isAboutMachine(words) ? undefined : subject;
+  // With no app in sight, "why is it broken" is a question about everything.
+  const widen = (match: Match): Match => (match.option.isDefault && !app ? { ...match, option: survey } : match);
+  const ranked = index
+    .reads(words)
+    .filter(({ score }) => score >= POSSIBLE)
+    .map(widen)
+    .filter(({ option }, at, all) => all.findIndex((other) => other.option === option) === at);
+  const [first, second] = ranked;
+  // "is the cpu ok" fits the question about everything too, but says more.
+  const topical = first?.option.isDefault
+    ? ranked.find(({ option }) => namesItsTopic(option, words, index))
+    : undefined;
+  const best = topical ?? first;
+  if (!best) return wishing();
+
+  const isOwn = OWNERSHIP.test(words.join(' '));
+  const mayBeTalk =
+    !isOwn && ((first?.score ?? 0) < SURE || (unknown.length > 0 && WONDERING.test(withoutOpening(words))));
+  const leads =
+    !second || topical || best.score >= second.score + CLEAR_LEAD || best.option.isDefault || second.option.isDefault;
+  if ((best.score >= SURE || isOwn || topical) && leads && !mayBeTalk) {
+    // "what happened?" goes on about the app in hand, unless it asks about everything.
+    const isGuess = !EVERYTHING.test(words.join(' '));
+    const option = best.option === survey && app && isGuess ? index.diagnosis : best.option;
+    return option.needsApp ? ofApp(option) : wishing({ type: 'call', call: callFor(option), isGuess });
+  }
+  const choices = ranked
+    .filter(({ option }) => app || !option.needsApp)
+    .slice(0, MENU_LENGTH)
+    .map(({ option }) => choiceOf(option, app));
+  return choices.length
+    ? wishing({ type: 'menu', choices, mayBeTalk: mayBeTalk || !(isAboutMachine(words) || best.score >= SURE) })
+    : wishing();
+}
+
+const namesItsTopic = (option: Option, words: string[], index: IntentIndex): boolean =>
+  !option.isDefault && words.some((word) => index.ownerOf(word) === option);
+
+function unknownApp(option: Option, unknown: string[], words: string[]): Reading {
+  const isDescribed = DEFINITE.has(words[words.indexOf(unknown[0] ?? '') - 1] ?? '');
+  return { type: 'unknown app', option, said: unknown.join(' '), isDescribed };
+}

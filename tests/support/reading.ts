@@ -1,0 +1,22 @@
+import { understand } from '../../agent/models/guided/reading/understand.ts';
+
+/** A call in the shorthand of the test cases. */
+export function shorthand({ tool, args }) {
+  const verbs = { diagnose_app: 'diagnose', read_logs: 'logs', get_app: 'settings', list_apps: 'list' };
+  return [args.action ?? args.only ?? verbs[tool] ?? tool, args.name].filter(Boolean).join(' ');
+}
+
+export const knownApps = (names) => names.map((name) => ({ name, aliases: [], isRunning: true }));
+
+/** Reads messages in turn, and returns the last one's understanding. */
+export function readAll(messages, index, apps) {
+  const earlier = { subjects: [], leftUndone: [], declined: [] };
+  let understanding;
+  for (const message of messages) {
+    understanding = understand(message, index, apps, earlier);
+    const calls = understanding.wishes.flatMap(({ call }) => (call?.args.name ? [call] : []));
+    if (calls.length) earlier.subjects.unshift(calls.map(({ args }) => args.name));
+    earlier.lastRequest = calls[0];
+  }
+  return understanding;
+}
