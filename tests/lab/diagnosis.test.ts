@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { useLab } from '../support/lab.ts';
+import { startSteward } from '../support/steward.ts';
+
+const lab = useLab();
+
+test.each([
+  ['healthy', /is healthy/],
+  ['stopped_by_hand', /stopped by hand/, 'app_action'],
+  ['paused', /paused/, 'app_action'],
+  ['never_started', /never started/, 'app_action'],
+  ['finished', /without an error/, 'app_action'],
+  ['out_of_memory', /out of memory at its limit of 32 MB/, 'set_memory_limit'],
+  ['disk_full', /disk that holds \/data is full/],
+  ['port_taken', /port \d+ is already in use/],
+  ['permission_denied', /no permission to use \/config/],
+  ['missing_mount', /\/media\/library is missing/],
+  ['missing_variable', /DATABASE_URL is missing/],
+  ['bad_command', /\/usr\/bin\/serve/],
+  ['wrong_architecture', /another processor architecture/],
+  ['unhealthy', /health check keeps failing/, 'app_action'],
+  ['unknown', /exit code 3, and none of the known causes fits/],
+])('%s is found in a real container', async (cause, summary, fix) => {
+  await lab.seed({ app: cause });
+  const [finding] = (await startSteward().call('diagnose_app', { name: 'app' })).result.findings;
+  expect([finding.cause, finding.summary, finding.fix?.tool]).toEqual([cause, expect.stringMatching(summary), fix]);
+  expect(lab.proxy.writes).toEqual([]);
+});
+
+test('a crash loop is found whenever it is looked at', async () => {
+  await lab.seed({ app: { fault: 'out_of_memory', restarts: true } });
+  const { call } = startSteward();
+  for (let look = 0; look < 10; look++)
+    expect((await call('diagnose_app', { name: 'app' })).result.summary).toMatch(
+      /keeps restarting because it ran out of memory/,
+    );
+});
+
+test('a dependency that is down is found, and both are brought back in turn', async () => {
+  await lab.seed({ immich: { fault: 'dependency_down', needs: 'postgres' }, postgres: 'stopped_by_hand' });
+  const { ask, answerAll, log } = startSteward();
+  const cards = answerAll({ type: 'approve' });
+  await ask('why is immich down?');
+  expect(log.flatMap(({ step }) => step?.result?.findings ?? []).map(({ cause }) => cause)).toEqual([
+    'dependency_down',
+    'dependency_unreached',
+  ]);
+  expect(cards.map(({ plan }) => plan.title)).toEqual(['Start postgres', 'Start immich']);
+  expect((await lab.stateOf('immich')).Running).toBe(true);
+});
+
+test('names are taken as people say them, and a miss lists the nearest', async () => {
+  await lab.seed({
+    'media-jellyfin-1': { fault: 'healthy', project: 'media', service: 'jellyfin' },
+    home_assistant: 'healthy',
+  });
+  const { call } = startSteward();
+  const summaryOf = async (name) => (await call('diagnose_app', { name })).result.summary;
+  expect(await summaryOf(' Jellyfin ')).toMatch(/^media-jellyfin-1 is healthy/);
+  expect(await summaryOf('Home Assistant')).toMatch(/^home_assistant is healthy/);
+  expect(await summaryOf('homeasistent')).toMatch(/no app called.*nearest names are home_assistant/);
+});

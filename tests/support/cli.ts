@@ -1,0 +1,29 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { root } from '../../build/setup/processes.ts';
+
+/** Runs the real command line. `within` is a command to run it under. */
+export async function runCli(home, args, { input = '', env = {}, within = [] } = {}) {
+  const [program, ...rest] = [
+    ...within,
+    process.execPath,
+    '--disable-warning=ExperimentalWarning',
+    join(root, 'agent/cli/main.ts'),
+    ...args,
+  ];
+  const child = spawn(program, rest, { env: { ...process.env, STEWARD_HOME: home, ...env } });
+  child.stdin.end(input);
+  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  return {
+    stdout,
+    stderr,
+    status,
+    objects: () =>
+      stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line)),
+  };
+}

@@ -1,0 +1,18 @@
+import fc from 'fast-check';
+import { z } from 'zod';
+
+/** Values that fit a JSON Schema. `known` gives, by property name, the strings that name something real. */
+function valueFor(schema, known, name) {
+  if (known[name]) return fc.constantFrom(...known[name]);
+  if (schema.enum) return fc.constantFrom(...schema.enum);
+  if (schema.type === 'boolean') return fc.boolean();
+  if (schema.type === 'integer') return fc.integer({ min: schema.minimum, max: schema.maximum });
+  if (schema.type === 'array')
+    return fc.array(valueFor(schema.items, known), { minLength: schema.minItems, maxLength: 3 });
+  if (schema.type === 'string') return fc.stringMatching(/^[a-z][a-z0-9]{0,8}$/);
+  const properties = Object.entries(schema.properties ?? {}).map(([key, part]) => [key, valueFor(part, known, key)]);
+  return fc.record(Object.fromEntries(properties), { requiredKeys: schema.required ?? [], noNullPrototype: true });
+}
+
+export const validArguments = (tool, known) =>
+  valueFor(z.toJSONSchema(tool.input, { io: 'input' }), known).filter((args) => tool.input.safeParse(args).success);

@@ -1,0 +1,48 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { expect, test } from 'vitest';
+import { terminalPorts } from '../../agent/cli/ports.ts';
+import { SettingsFile } from '../../agent/host/settings-file.ts';
+import { Database } from '../../agent/store/database.ts';
+import { scratchFolder } from '../support/steward.ts';
+
+function settingsWith(text) {
+  const home = scratchFolder();
+  writeFileSync(join(home, 'settings.json'), text);
+  return { path: join(home, 'settings.json'), open: () => new SettingsFile(home, terminalPorts(home).openStore) };
+}
+
+test('settings read the same with a byte order mark, CRLF, capitals and stray spaces', () => {
+  const { open } = settingsWith(
+    '\ufeff{\r\n "readOnly": true,\r\n "grants": [{"tool": " App_Action ", "target": " plex "}]\r\n}\r\n',
+  );
+  expect(open().read()).toMatchObject({ readOnly: true, grants: [{ tool: 'app_action', target: 'plex' }] });
+});
+
+test.each([
+  ['{"readOnly": tru', /not JSON/],
+  ['{"readonly": true}', /readonly/],
+  ['{"readOnly": "yes"}', /readOnly/],
+  ['[]', /JSON object/],
+])('the settings %s are refused with the cause, and not overwritten', (text, cause) => {
+  const { open, path } = settingsWith(text);
+  expect(() => open().read()).toThrow(cause);
+  expect(() => open().update({ offline: true })).toThrow();
+  expect(readFileSync(path, 'utf8')).toBe(text);
+});
+
+test('a damaged database is left as it is', () => {
+  const path = join(scratchFolder(), 'steward.db');
+  writeFileSync(path, 'not a database, but long enough to be looked at as if it were one');
+  expect(() => new Database(path)).toThrow(/cannot be opened.*move it away/);
+  expect(readFileSync(path, 'utf8')).toMatch(/^not a database/);
+});
+
+test('a database from a newer Steward is refused', () => {
+  const path = join(scratchFolder(), 'steward.db');
+  const newer = new DatabaseSync(path);
+  newer.exec('PRAGMA user_version = 9999');
+  newer.close();
+  expect(() => new Database(path)).toThrow(/newer Steward/);
+});

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
+import { faultInAnswer } from '../../agent/models/guided/answer-check.ts';
+import { IntentIndex } from '../../agent/models/guided/reading/intent-index.ts';
+import { manyApps, manyTools } from '../support/crowd.ts';
+import { knownApps, readAll, shorthand } from '../support/reading.ts';
+import { say } from '../support/scripted-server.ts';
+import { startScripted, startSteward } from '../support/steward.ts';
+
+const finding = (severity, summary) => ({ severity, summary, target: { id: 'plex' } });
+const down = finding('critical', 'plex is down because it ran out of memory at its limit of 32 MB.');
+const well = finding('ok', 'plex is healthy and has been running for 3 days.');
+
+test.each([
+  [down, 'It seems plex ran out of memory at its 32 MB limit.', undefined],
+  [down, down.summary, 'only repeated its input'],
+  [down, 'plex ran out of memory at its 32 MB limit, so I restarted it.', 'claimed a change that did not happen'],
+  [down, 'Good news: plex is healthy.', 'contradicted the finding'],
+  [down, 'plex has not ran out of memory at its 32 MB limit.', 'contradicted the finding'],
+  [down, 'plex ran out of memory at its 64 MB limit.', 'stated something that was not found'],
+  [down, 'plex is down, which is a pity.', 'left out the cause'],
+  [well, 'plex crashed after running healthy for 3 days.', 'contradicted the finding'],
+])('the check of an answer: %#', (found, answer, fault) => {
+  expect(faultInAnswer(answer, found)).toBe(fault);
+});
+
+test("small talk that claims a change gives way to Steward's own words", async () => {
+  const models = [{ provider: 'lab', id: 'scripted', kind: 'guided' }];
+  const { ask } = await startScripted([[say('Hello! I have restarted your server.')]], { settings: { models } });
+  const turn = await ask('hello');
+  expect(answerOf(turn)).not.toContain('restarted');
+  expect(turn.rounds[0].replacedBecause).toContain('claimed a change');
+});
+
+test('with no model, small talk calls nothing and says what can be asked', async () => {
+  const turn = await startSteward().ask('good morning');
+  expect([stepsOf(turn), answerOf(turn)]).toEqual([[], expect.stringContaining('is everything ok?')]);
+});
+
+test.each([
+  ['why is jelyfin down', 'diagnose jellyfin'],
+  ['restart my password manager', 'restart vaultwarden'],
+  ['worker-117 logs', 'logs worker-117'],
+  ['is the mail queue backed up', 'mail_queue'],
+  ['how much memory is free', 'memory'],
+])('among 60 tools and 200 apps, "%s" is still read rightly', (message, expected) => {
+  expect([manyTools.length, manyApps.length]).toEqual([60, 200]);
+  const [wish, ...others] = readAll([message], new IntentIndex(manyTools), knownApps(manyApps)).wishes;
+  const offered = (wish.choices ?? [wish]).map(({ call }) => shorthand(call));
+  expect([offered[0], others]).toEqual([expected, []]);
+  expect(offered.length).toBeLessThanOrEqual(4);
+});
