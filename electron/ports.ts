@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { utilityProcess } from 'electron';
+import { app, utilityProcess } from 'electron';
 import Store from 'electron-store';
 import { systemKeychain } from '../agent/host/secrets.ts';
 import type { ModelProcess } from '../agent/models/local/protocol.ts';
 import type { Ports } from '../agent/steward.ts';
 
 function startModelProcess(): ModelProcess {
-  const child = utilityProcess.fork(join(import.meta.dirname, 'model-process.js'), [], {
+  const child = utilityProcess.fork(join(app.getAppPath(), 'dist', 'main', 'model-process.js'), [], {
     serviceName: 'Steward model',
     stdio: 'ignore',
   });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import modelList from '../../assets/models.json' with { type: 'json' };
 import { cacheEntry, say } from './cache.mjs';
@@ -27,8 +27,8 @@ const hubUrl = (repository: string, file: string): string =>
 export const llamaCppProgram = (program: string): string => condaProgram(program, 'llama.cpp=*=cpu*');
 
 export async function downloadFromHub(repository: string, files: string[], folder: string): Promise<void> {
-  mkdirSync(folder, { recursive: true });
   for (const file of files) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
     const response = await fetch(hubUrl(repository, file));
     if (!response.ok || !response.body) throw new Error(`${response.url} answered ${response.status}.`);
     await pipeline(response.body, createWriteStream(join(folder, file)));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { decide } from '../../agent/policy/decide.ts';
 import { FAMILIES } from '../../agent/tools/families.ts';

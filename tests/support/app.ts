@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { _electron } from '@playwright/test';
 import { electronArguments } from '../../build/launch.ts';
 import { ensureElectron } from '../../build/setup/electron.ts';
@@ -5,8 +7,12 @@ import { ensureElectron } from '../../build/setup/electron.ts';
 /** The real app, as `npm start` runs it once it has been bundled. */
 export async function launchApp(env) {
   const electron = await _electron.launch({ executablePath: await ensureElectron(), args: electronArguments(), env });
+  const errors = [];
+  electron.context().on('weberror', (error) => errors.push(error.error().message));
+  electron.context().on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   const app = {
     electron,
+    errors,
     page: await electron.firstWindow(),
     async ask(question) {
       await app.page.getByRole('textbox', { name: 'Question' }).fill(question);
@@ -14,6 +20,9 @@ export async function launchApp(env) {
     },
     click: (name) => app.page.getByRole('button', { name, exact: true }).click(),
     open: (name) => app.page.getByRole('link', { name }).first().click(),
+    chat: () => app.page.getByRole('log'),
+    card: () => app.page.getByRole('region', { name: 'Approval' }),
+    finding: () => app.page.getByRole('article', { name: 'Finding' }),
     async closeWindow() {
       const closed = app.page.waitForEvent('close');
       await electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
@@ -26,3 +35,9 @@ export async function launchApp(env) {
   };
   return app;
 }
+
+/** Whether any file in a data folder holds this text. */
+export const isStored = (home, text) =>
+  readdirSync(home, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .some(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(text));

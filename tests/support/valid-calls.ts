@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { z } from 'zod';
 
 /** Values that fit a JSON Schema. `known` gives, by property name, the strings that name something real. */

@@ -163,7 +163,7 @@ test('chats run at once, and a second message to a running one is told so', asyn
 
 test('the oldest turns give way when the window is small', async () => {
   const models = [{ provider: 'lab', id: 'scripted', contextWindow: 2048 }];
-  const { ask, server } = await startScripted(Array(4).fill([say('y'.repeat(1200))]), { settings: { models } });
+  const { ask, server } = await startScripted(Array(4).fill([say('y'.repeat(1600))]), { settings: { models } });
   const { chatId } = await ask('question 1');
   for (const number of [2, 3, 4]) await ask(`question ${number}`, { chatId });
   const sent = JSON.stringify(server.requests[3].messages);

@@ -19,8 +19,6 @@ export interface LogRange {
 
 const EVENT_HISTORY_MS = 24 * 3600_000;
 
-export const nameOf = (container: Container): string => container.Name.replace(/^\//, '');
-
 export const variablesOf = (container: Container): Record<string, string> =>
   Object.fromEntries(
     (container.Config.Env ?? []).map((entry) => entry.split(/=(.*)/s, 2)).map(([name, value = '']) => [name, value]),
@@ -31,6 +29,7 @@ export class Engine {
   readonly #client: Docker;
   readonly #redactor: Redactor;
   readonly #seen: Set<string>;
+  #learning?: Promise<unknown>;
 
   /** `seen` holds the ids of the containers whose secrets the redactor has already learned. */
   constructor(client: Docker, redactor: Redactor, seen: Set<string>) {
@@ -44,6 +43,11 @@ export class Engine {
   }
 
   async inspect(id: string): Promise<Container> {
+    await this.#learnAllSecrets();
+    return this.#inspect(id);
+  }
+
+  async #inspect(id: string): Promise<Container> {
     const container = await this.#client.getContainer(id).inspect();
     const variables = variablesOf(container);
     const publicNames = [
@@ -63,7 +67,6 @@ export class Engine {
 
   /** The last lines, oldest first. */
   async logs(container: Container, { lines, since }: LogRange): Promise<LogLine[]> {
-    await this.#learnAllSecrets();
     const options = { stdout: true, stderr: true, timestamps: true, follow: false, tail: lines } as const;
     const body = await this.#client.getContainer(container.Id).logs({ ...options, since: (since ?? 0) / 1000 });
     return parseLog(body, container.Config.Tty, (whole) => this.#redactor.text(whole));
@@ -94,9 +97,11 @@ export class Engine {
     await this.#client.getContainer(id).update({ Memory: memory, MemorySwap: memoryAndSwap });
   }
 
-  /** One app's log can hold another app's password. */
-  async #learnAllSecrets(): Promise<void> {
-    const unseen = (await this.list()).filter(({ Id }) => !this.#seen.has(Id));
-    await Promise.allSettled(unseen.map(({ Id }) => this.inspect(Id)));
+  /** One app's log or command can hold another app's password. */
+  #learnAllSecrets(): Promise<unknown> {
+    this.#learning ??= this.list().then((listed) =>
+      Promise.allSettled(listed.filter(({ Id }) => !this.#seen.has(Id)).map(({ Id }) => this.#inspect(Id))),
+    );
+    return this.#learning;
   }
 }

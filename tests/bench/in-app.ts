@@ -1,0 +1,82 @@
+// Loaded into the app's main process, so that every request here goes through its own model process.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { totalUsage } from '../../agent/contract/turn.ts';
+import { explainRequest } from '../../agent/models/guided/explain.ts';
+import { Steward } from '../../agent/steward.ts';
+import { desktopPorts } from '../../electron/ports.ts';
+import { longPrompt, STORY, WRITTEN_TOKENS } from './samples.ts';
+
+const home = process.env.STEWARD_HOME;
+const steward = new Steward(desktopPorts(home));
+const choice = steward.chosenModel();
+const CHAT = ['why is jellyfin down?', 'is pihole ok?', 'and why is paperless down?'];
+
+const plainRequest = (text, maxTokens) => ({ system: '', messages: [{ role: 'user', text }], tools: [], maxTokens });
+
+async function timed(request) {
+  const model = await steward.models.plain(choice);
+  const began = performance.now();
+  let first;
+  const emit = ({ type }) => {
+    if (type === 'text.delta') first ??= performance.now();
+  };
+  const { usage } = await model.respond(request, { signal: new AbortController().signal, emit });
+  const ended = performance.now();
+  return { usage, toFirst: ((first ?? ended) - began) / 1000, afterFirst: (ended - first) / 1000 };
+}
+
+export async function speed() {
+  await timed(plainRequest('hi', 1));
+  const read = await timed(plainRequest(longPrompt(), 1));
+  const written = await timed(plainRequest(STORY, WRITTEN_TOKENS));
+  return {
+    reading: (read.usage.input - read.usage.cached) / read.toFirst,
+    writing: (written.usage.output - 1) / written.afterFirst,
+    threads: steward.modelHost.loaded.threads,
+  };
+}
+
+/** Seconds to the first token of a new chat in a new model process, without and with the saved prefix. */
+export async function firstToken(kind) {
+  const model = await steward.models.plain(choice);
+  const request =
+    kind === 'guided'
+      ? explainRequest({ summary: 'plex is down because it was stopped by hand 2 hours ago.' })
+      : { ...steward.conversations.firstRequest(model), messages: [{ role: 'user', text: 'why is plex down?' }] };
+  const afterRestart = async () => {
+    await steward.modelHost.unload();
+    await timed({ ...plainRequest('hi', 1), lane: request.lane });
+    return timed({ ...request, maxTokens: 1 });
+  };
+  rmSync(join(home, 'prefixes'), { recursive: true, force: true });
+  const [cold, saved] = [await afterRestart(), await afterRestart()];
+  return { cold: cold.toFirst, saved: saved.toFirst, tokens: saved.usage.input };
+}
+
+/** Evaluated tokens are llama.cpp's own count. New ones are counted from the lengths of the prompts. */
+export async function tokensInChat(kind) {
+  const model = await steward.models.open({ ...choice, kind });
+  const blank =
+    kind === 'guided'
+      ? explainRequest({ summary: '' })
+      : { ...steward.conversations.firstRequest(model), messages: [{ role: 'user', text: '' }] };
+  const fixed = (await timed({ ...blank, maxTokens: 1 })).usage.input;
+  const stopDeclining = steward.events.listen(({ type, request }) => {
+    if (type === 'request.opened') steward.requests.answer(request.id, { answer: { type: 'decline' }, by: 'bench' });
+  });
+  const usages = [];
+  let chatId;
+  for (const text of CHAT) {
+    const turn = await steward.conversations.ask({ text, chatId, mode: 'execute', model: async () => model }).ended;
+    chatId = turn.chatId;
+    usages.push(...turn.rounds.flatMap(({ usage }) => usage ?? []));
+  }
+  stopDeclining();
+  const { input, cached, output } = totalUsage(usages);
+  // A tool-calling chat is one growing prompt. A guided one is a fresh ending to the same start each time.
+  const fresh = (kind === 'guided' ? usages : usages.slice(-1)).map((usage) => usage.input + usage.output - fixed);
+  return { evaluated: input - cached + output, fresh: fresh.reduce((a, b) => a + b) };
+}
+
+export const unload = () => steward.modelHost.unload();

@@ -1,0 +1,134 @@
+import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { prepareModel } from '../../build/setup/model.ts';
+import { runCli } from '../support/cli.ts';
+import { startLlamaServer } from '../support/llama-server.ts';
+import { call, say } from '../support/scripted-server.ts';
+import { expect, test } from './fixtures.ts';
+import { look } from './look.ts';
+
+const isRunning = async (lab, name) => (await lab.inspect(name)).State.Running;
+
+test('from a question, through a closed window and a notification, to a verified fix', async ({
+  start,
+  lab,
+  desktop,
+}) => {
+  await lab.seed({ jellyfin: 'stopped_by_hand', pihole: 'healthy' });
+  const app = await start({});
+  await look(app, 'first-run');
+  await app.click('Go on without a model');
+  await look(app, 'new-chat');
+  await app.ask('why is Jellyfin down?');
+  await expect(app.finding()).toContainText('stopped by hand');
+  await expect(app.card()).toContainText('Start jellyfin');
+  expect(await isRunning(lab, 'jellyfin')).toBe(false);
+
+  await app.open('Requests');
+  await look(app, 'requests');
+  await app.closeWindow();
+  await expect.poll(desktop.notifications).toBe(1);
+  await app.reopenBy(desktop.clickNotification);
+  await expect(app.chat()).toContainText('why is Jellyfin down?');
+  await app.click('Approve');
+
+  await expect(app.chat()).toContainText('Verified: jellyfin is running');
+  expect(await isRunning(lab, 'jellyfin')).toBe(true);
+  await look(app, 'verified');
+  await app.open('Activity');
+  await expect(app.page.getByRole('main')).toContainText(/Start jellyfin.*Approved by \S+ in the app.*Verified/);
+  await app.page.getByText('Start jellyfin').click();
+  await look(app, 'activity');
+});
+
+test('the built-in model explains the fault, and its fix is verified', async ({ start, lab }) => {
+  await lab.seed({ jellyfin: { fault: 'out_of_memory', restarts: true }, pihole: 'healthy' });
+  const app = await start({}, { STEWARD_GGUF: await prepareModel() });
+  await app.ask('why is Jellyfin restarting?');
+  await expect(app.card()).toContainText('32 MB → 64 MB', { timeout: 120_000 });
+  await expect(app.page.locator('.markdown')).toContainText(/jellyfin.*memory/i);
+  await look(app, 'approval');
+  await app.click('Approve');
+  await expect(app.chat()).toContainText(/Built in · SmolLM2.*guided · [\d,]+ tokens in, [1-9]\d* out/);
+  await expect(app.chat()).toContainText('Verified');
+  expect((await lab.inspect('jellyfin')).HostConfig.Memory).toBe(64 * 1024 ** 2);
+
+  await app.open('Settings');
+  await expect(app.page.getByRole('region', { name: 'In memory' })).toContainText(/Runs on .+ with \d+ thread/);
+  await look(app, 'settings-models');
+  await app.click('Unload');
+  await expect(app.page.getByRole('region', { name: 'In memory' })).toContainText('Nothing');
+});
+
+test("the same model does it through llama.cpp's server", async ({ start, lab }) => {
+  await lab.seed({ vaultwarden: 'stopped_by_hand' });
+  const llama = await startLlamaServer(await prepareModel());
+  try {
+    const providers = [{ id: 'llama', name: 'llama.cpp', baseUrl: llama.url }];
+    const app = await start({ providers, model: { provider: 'llama', id: 'smollm2' } });
+    await app.ask('my password manager is not working');
+    await app.card().waitFor({ timeout: 150_000 });
+    await app.click('Approve');
+    await expect(app.chat()).toContainText(/Verified.*llama\.cpp · smollm2, guided/);
+    expect(await isRunning(lab, 'vaultwarden')).toBe(true);
+  } finally {
+    await llama.stop();
+  }
+});
+
+test('the model reads the reason for a decline', async ({ start, lab, server, scripted }) => {
+  await lab.seed({ plex: 'healthy' });
+  const before = (await lab.inspect('plex')).State.StartedAt;
+  server.replies.push([call('app_action', { name: 'plex', action: 'restart' })], [say('I will wait.')]);
+  const app = await start(scripted);
+  await app.ask('restart plex');
+  await app.click('Decline…');
+  await app.page.getByRole('textbox', { name: 'Reason' }).fill('a film is playing');
+  await look(app, 'declining');
+  await app.click('Decline');
+  await expect(app.chat()).toContainText('I will wait.');
+  expect(server.requests[1].messages.at(-1).content).toContain('a film is playing');
+  expect((await lab.inspect('plex')).State.StartedAt).toBe(before);
+});
+
+test('Plan lists the steps, and "go ahead" in Execute carries them out through a card', async ({ start, lab }) => {
+  await lab.seed({ sonarr: 'stopped_by_hand' });
+  const app = await start({ model: NO_MODEL });
+  await app.click('Execute');
+  await app.ask('fix sonarr');
+  await expect(app.chat()).toContainText(/I would:\s*Start sonarr/);
+  await expect(app.card()).toHaveCount(0);
+  await look(app, 'plan');
+  await app.click('Plan');
+  await app.page.getByRole('button', { name: 'Execute' }).waitFor();
+  await app.ask('go ahead');
+  await app.card().waitFor();
+  expect(await isRunning(lab, 'sonarr')).toBe(false);
+  await app.click('Approve');
+  await expect(app.chat()).toContainText('Verified: sonarr is running');
+});
+
+test('a card in the window can be answered from a terminal', async ({ start, lab, home, env }) => {
+  await lab.seed({ radarr: 'stopped_by_hand' });
+  const app = await start({ model: NO_MODEL });
+  await app.ask('start radarr');
+  await app.card().waitFor();
+  const [{ id }] = (await runCli(home, ['requests', '--json'], { env })).objects();
+  expect((await runCli(home, ['approve', id], { env })).status).toBe(0);
+  await expect(app.chat()).toContainText('Verified');
+  expect((await runCli(home, ['decline', id], { env })).stderr).toContain('Too late');
+});
+
+test('a doubtful name is settled with buttons, and an overview shows bars', async ({ start, lab }) => {
+  await lab.seed({ jellyfin: 'healthy', plex: 'disk_full', paperless: 'permission_denied' });
+  const app = await start({ model: NO_MODEL });
+  await app.click('Is everything OK?');
+  await expect(app.finding().filter({ hasText: 'plex' })).toContainText('is full');
+  await expect(app.page.getByRole('progressbar', { name: 'Memory' })).toBeVisible();
+  await look(app, 'overview');
+  await app.open('New chat');
+  await app.ask('show the logs of my media server');
+  await app.page.getByRole('region', { name: 'Question' }).waitFor();
+  await look(app, 'question');
+  await app.click('jellyfin');
+  await expect(app.chat()).toContainText('Log of jellyfin');
+});
