@@ -5,6 +5,6 @@ export default defineConfig({
   outputDir: 'test-results/e2e',
   workers: 1,
   timeout: 180_000,
-  expect: { timeout: 45_000 },
+  expect: { timeout: 30_000 },
   reporter: [['list'], ['json', { outputFile: 'test-results/report.json' }]],
 });

@@ -20,7 +20,8 @@ function startModelProcess(): ModelProcess {
 
 export const desktopPorts = (home: string): Ports => ({
   home,
-  openStore: (options) => new Store(options),
+  // electron-store overwrites conf's `configName` with a `name` of its own.
+  openStore: (options) => new Store({ ...options, name: options.configName }),
   keychain: systemKeychain,
   startModelProcess,
 });

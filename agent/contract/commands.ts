@@ -44,7 +44,8 @@ export const commandInputs = {
 
 /** A question that nothing answered. It is kept until a window takes it back, even one that was closed at the time. */
 export interface ReturnedQuestion {
-  chatId: string;
+  /** Absent when it was the chat's first question: the chat went with it. */
+  chatId?: string;
   text: string;
   because: string;
 }

@@ -1,8 +1,8 @@
 const BYTE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB', 'PB'];
 
-/** In powers of 1,024, as Docker and `df -h` count. */
+/** In powers of 1,024, as Docker and `df -h` count, and in at most three digits. */
 export function formatBytes(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), BYTE_UNITS.length - 1);
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1) * 1.024) / 10), BYTE_UNITS.length - 1);
   const value = bytes / 1024 ** power;
   return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${BYTE_UNITS[power]}`;
 }

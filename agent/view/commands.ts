@@ -32,7 +32,11 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
   const returned: ReturnedQuestion[] = [];
   steward.events.listen((event) => {
     if (event.type === 'turn.ended' && event.returnedQuestion)
-      returned.push({ chatId: event.chatId, text: event.returnedQuestion, because: event.notice ?? '' });
+      returned.push({
+        chatId: chats.find(event.chatId)?.id,
+        text: event.returnedQuestion,
+        because: event.notice ?? '',
+      });
   });
 
   return {

@@ -1,7 +1,6 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Mode } from '../../agent/contract/settings.ts';
-import { useApp } from './app.ts';
 import { send } from './bridge.ts';
 
 export interface Draft {
@@ -25,8 +24,7 @@ export const dropDraft = (chatId: string): void => void useDrafts.setState({ [ch
 
 /** Puts unanswered questions back in their boxes, ahead of anything typed since. */
 export async function takeBackQuestions(): Promise<void> {
-  for (const { chatId, text, because } of await send('chat.takeReturned', {})) {
-    const box = useApp.getState().chats.some(({ id }) => id === chatId) ? chatId : NEW_CHAT;
+  for (const { chatId: box = NEW_CHAT, text, because } of await send('chat.takeReturned', {})) {
     const typed = useDrafts.getState()[box]?.text;
     editDraft(box, { text: typed ? `${text}\n${typed}` : text, problem: because, isReturned: true });
   }
