@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { build } from 'vite';
@@ -26,7 +27,7 @@ export async function bundle(): Promise<void> {
       build: {
         ...inDist('main'),
         ssr: true,
-        rolldownOptions: { input: ['electron/main.ts', 'electron/model-process.ts'] },
+        rolldownOptions: { input: ['electron/main.ts', 'agent/models/local/engine/model-process.ts'] },
       },
     }),
     // A sandboxed preload has to be CommonJS.
@@ -41,4 +42,5 @@ export async function bundle(): Promise<void> {
       },
     }),
   ]);
+  await writeFile(join(root, 'dist', 'main', 'node-path'), process.execPath);
 }

@@ -1,21 +1,16 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { app, utilityProcess } from 'electron';
+import { app } from 'electron';
 import Store from 'electron-store';
 import { systemKeychain } from '../agent/host/secrets.ts';
+import { forkModelProcess } from '../agent/models/local/fork.ts';
 import type { ModelProcess } from '../agent/models/local/protocol.ts';
 import type { Ports } from '../agent/steward.ts';
 
+/** On plain Node: Electron's allocator kills a process that asks for over 1 GB at once, as most models do. */
 function startModelProcess(): ModelProcess {
-  const child = utilityProcess.fork(join(app.getAppPath(), 'dist', 'main', 'model-process.js'), [], {
-    serviceName: 'Steward model',
-    stdio: 'ignore',
-  });
-  return {
-    send: (message) => child.postMessage(message),
-    onMessage: (listener) => void child.on('message', listener),
-    onExit: (listener) => void child.once('exit', listener),
-    kill: () => void child.kill(),
-  };
+  const folder = join(app.getAppPath(), 'dist', 'main');
+  return forkModelProcess(join(folder, 'model-process.js'), readFileSync(join(folder, 'node-path'), 'utf8'));
 }
 
 export const desktopPorts = (home: string): Ports => ({

@@ -59,6 +59,12 @@ test('the built-in model explains the fault, and its fix is verified', async ({ 
   await expect(app.page.getByRole('region', { name: 'In memory' })).toContainText('Nothing');
 });
 
+test('the app can give a model a window of over 1 GB, as tool calling does', async ({ start }) => {
+  const model = { provider: 'built-in', id: await prepareModel() };
+  const app = await start({ model, models: [{ ...model, kind: 'tool-calling' }] });
+  expect(await app.page.evaluate(() => window.steward.send('model.warm', {}))).toMatchObject({ ok: true });
+});
+
 test("the same model does it through llama.cpp's server", async ({ start, lab }) => {
   await lab.seed({ vaultwarden: 'stopped_by_hand' });
   const llama = await startLlamaServer(await prepareModel());

@@ -1,4 +1,4 @@
-import { serve } from '../models/local/engine/serve.ts';
+import { serve } from './serve.ts';
 
 // Ctrl+C reaches the whole process group, and stopping a turn is the parent's business.
 process.on('SIGINT', () => {});
