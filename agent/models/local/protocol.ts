@@ -36,7 +36,7 @@ export interface Channel<Incoming, Outgoing> {
   onMessage(listener: (message: Incoming) => void): void;
 }
 
-/** A child that runs `serve`: a utility process in the app, and a fork on the command line. */
+/** A child that runs `serve`. */
 export interface ModelProcess extends Channel<FromModel, ToModel> {
   onExit(listener: () => void): void;
   kill(): void;
