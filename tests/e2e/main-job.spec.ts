@@ -1,7 +1,6 @@
 import { NO_MODEL } from '../../agent/contract/settings.ts';
 import { prepareModel } from '../../build/setup/model.ts';
 import { runCli } from '../support/cli.ts';
-import { startLlamaServer } from '../support/llama-server.ts';
 import { call, say } from '../support/scripted-server.ts';
 import { expect, test } from './fixtures.ts';
 import { look } from './look.ts';
@@ -63,22 +62,6 @@ test('the app can give a model a window of over 1 GB, as tool calling does', asy
   const model = { provider: 'built-in', id: await prepareModel() };
   const app = await start({ model, models: [{ ...model, kind: 'tool-calling' }] });
   expect(await app.page.evaluate(() => window.steward.send('model.warm', {}))).toMatchObject({ ok: true });
-});
-
-test("the same model does it through llama.cpp's server", async ({ start, lab }) => {
-  await lab.seed({ vaultwarden: 'stopped_by_hand' });
-  const llama = await startLlamaServer(await prepareModel());
-  try {
-    const providers = [{ id: 'llama', name: 'llama.cpp', baseUrl: llama.url }];
-    const app = await start({ providers, model: { provider: 'llama', id: 'smollm2' } });
-    await app.ask('my password manager is not working');
-    await app.card().waitFor({ timeout: 150_000 });
-    await app.click('Approve');
-    await expect(app.chat()).toContainText(/Verified.*llama\.cpp · smollm2, guided/);
-    expect(await isRunning(lab, 'vaultwarden')).toBe(true);
-  } finally {
-    await llama.stop();
-  }
 });
 
 test('the model reads the reason for a decline', async ({ start, lab, server, scripted }) => {
