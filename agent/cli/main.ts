@@ -82,7 +82,7 @@ command('decline <id> [reason...]', 'decline a waiting card').action((id, reason
 );
 
 // A reader that has seen enough, such as `head`, must not cut a change short.
-process.stdout.on('error', () => {});
+for (const output of [process.stdout, process.stderr]) output.on('error', () => {});
 
 await program.parseAsync().catch((error) => {
   if (!(error instanceof CommanderError)) printAside(messageOf(error), 'red');

@@ -19,6 +19,7 @@ export class Homelab {
   constructor(servers: Server[], redactor: Redactor) {
     this.#servers = servers;
     this.#redactor = redactor;
+    redactor.spare(servers.map(({ name }) => name));
   }
 
   /** The named server, or all of them. */

@@ -32,8 +32,12 @@ export function resultText({ status, result }: Step, maxBytes: number): string {
  * together, so no Stop, crash or limit can leave one without the other.
  */
 export function entriesOf(turn: Turn, maxResultBytes: number): Entry[] {
+  const wasCutShort = turn.status !== 'done' && turn.status !== 'running';
   const entries: Entry[] = [
-    { message: { role: 'user', text: turn.question, note: noteFor(turn), mode: turn.mode }, families: turn.families },
+    {
+      message: { role: 'user', text: turn.question, note: noteFor(turn), mode: turn.mode, wasCutShort },
+      families: turn.families,
+    },
   ];
   for (const { text, steps, replay, families } of turn.rounds) {
     if (!text && steps.length === 0) continue;

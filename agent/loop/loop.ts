@@ -26,13 +26,17 @@ export async function runLoop(context: LoopContext): Promise<string | undefined>
   const allowance = new Allowance(context.limits);
   const stream = { signal, emit: (change: TurnChange) => signal.aborted || emit(change) };
 
+  let isFirstRound = true;
   while (allowance.takeRound()) {
     signal.throwIfAborted();
     const request = context.request();
     emit({ type: 'round.started' });
-    const { calls, usage, replay } = await untilAborted(model.respond(request, stream), signal);
+    const { text, calls, usage, replay } = await untilAborted(model.respond(request, stream), signal);
     emit({ type: 'round.ended', usage, replay });
+    if (isFirstRound && calls.length === 0 && !text.trim())
+      throw new Error('The model sent an empty answer. Ask again, or choose another model.');
     if (calls.length === 0) return undefined;
+    isFirstRound = false;
 
     for (const batch of inBatches(calls, context.onlyReads)) {
       signal.throwIfAborted();

@@ -16,7 +16,7 @@ export type Call = ToolCall & { problem?: string };
 
 /** History in no provider's format. Every call is followed by its result. */
 export type Message =
-  | { role: 'user'; text: string; note?: string; mode?: Mode }
+  | { role: 'user'; text: string; note?: string; mode?: Mode; wasCutShort?: boolean }
   | { role: 'assistant'; text: string; calls: (ToolCall & { id: string })[]; replay?: Replay }
   | { role: 'tool'; text: string; step: Step };
 

@@ -1,77 +1,99 @@
+import { isPlainWord, isSecretVariable, type Span, secretsByShape } from './secret-shapes.ts';
+
 export const REDACTED = '[redacted]';
 
-const SECRET_WORD =
-  'pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|private|secret|auth|app|master|license|encryption|signing|preshared)[_.-]?key';
-const SHORT_SECRET_WORD = 'pass|pwd|pw|key|salt|auth|psk|claim|cookie|pin|dsn|webhook';
-const SECRET_NAME = new RegExp(`${SECRET_WORD}|(?:^|[_.-])(?:${SHORT_SECRET_WORD})(?:$|[_.-])`, 'i');
-/** `DB_PASSWORD_FILE` says where a secret is, which is not itself secret. */
-const POINTS_ELSEWHERE = /[_.-](file|path|dir|enabled|required|length|ttl|expiry|method|type|mode)$/i;
-const HARMLESS_VALUE = /^(true|false|yes|no|on|off|none|null|0|1)?$/i;
 /** Shorter values would match ordinary words and numbers wherever they stand. */
 const MIN_KNOWN_LENGTH = 5;
+const PLACEHOLDER = /^(password|admin|secret|changeme|default|example|guest|\$\{?\w+\}?|\[redacted\])$/i;
+const NAMES_SOMETHING = /(USER|USERNAME|HOST|HOSTNAME|_DB|DATABASE)$/;
+/** Under these keys a bare word is Steward's own vocabulary, on which code depends. */
+const VOCABULARY = new Set([
+  'tool',
+  'type',
+  'kind',
+  'tier',
+  'status',
+  'severity',
+  'cause',
+  'outcome',
+  'action',
+  'decision',
+]);
 
-const VALUE = String.raw`(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s"'&,;}]+)`;
-const ASSIGNED_NAME = `(?:(?:${SECRET_WORD})|(?<![a-z])(?:pass|pwd|psk|salt)|[_-](?:key|pw|claim))`;
+function occurrences(secret: string, text: string): Span[] {
+  if (!text.includes(secret)) return [];
+  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const pattern = new RegExp(isPlainWord(secret) ? `(?<!\\p{L})${literal}(?!\\p{L})` : literal, 'gu');
+  return [...text.matchAll(pattern)].map(({ index }) => [index, index + secret.length]);
+}
 
-/** Each pattern's first group is kept; the rest of its match is the secret. */
-const PATTERNS = [
-  /()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
-  /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)/g,
-  /(:\/\/)[\w-]{20,500}(?=@)/g,
-  /(\b(?:authorization|cookie)\\?["']?\s?[:=]\s?\\?["']?)[^\n"']+/gi,
-  /(\bbearer )[\w.~+/=-]{8,}/gi,
-  new RegExp(String.raw`(${ASSIGNED_NAME}\\?["']? ?(?:=>?|:) ?)(?!\[redacted\]|(?:parameter|unbound) )${VALUE}`, 'gi'),
-  new RegExp(String.raw`((?<!\S)--[\w-]{0,40}(?:${SECRET_WORD}|pass) )(?!-)${VALUE}`, 'gi'),
-  /([?&](?:key|sig|signature|auth|code)=)[^\s&"']+/gi,
-  /(\/api\/webhooks\/\d+\/|hooks\.slack\.com\/services\/|\/bot(?=\d+:))[\w/:-]+/g,
-  /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+/g,
-  /()\b(?:sk-[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_\w{20,}|xox[abprs]-[\w-]{10,}|tskey-[\w-]{16,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,})/g,
-];
-
-const isSecretVariable = (name: string, value: string): boolean =>
-  SECRET_NAME.test(name) && !POINTS_ELSEWHERE.test(name) && !HARMLESS_VALUE.test(value);
+const shapedSecretsIn = (text: string): string[] =>
+  secretsByShape(text).map((span) => text.slice(...span).replace(/^["']|["']$/g, ''));
 
 /** Hides secrets by their shape, and by their value once it has seen them. */
 export class Redactor {
-  /** Longest first, so that a secret which contains another goes whole. */
-  #known: string[] = [];
+  readonly #known = new Set<string>();
+  readonly #publicNames = new Set<string>();
 
   learn(secret: string): void {
-    if (secret.length < MIN_KNOWN_LENGTH) return;
+    if (secret.length < MIN_KNOWN_LENGTH || PLACEHOLDER.test(secret) || this.#isPublic(secret)) return;
     // Logs arrive line by line, and often hold a secret as part of a URL or of JSON.
     const lines = secret.split(/\r?\n/).filter((line) => line.length >= MIN_KNOWN_LENGTH);
-    const spellings = [...lines, encodeURIComponent(secret.toWellFormed()), JSON.stringify(secret).slice(1, -1)];
-    this.#known = [...new Set([...this.#known, ...spellings])].sort((a, b) => b.length - a.length);
+    for (const spelling of [...lines, encodeURIComponent(secret.toWellFormed()), JSON.stringify(secret).slice(1, -1)])
+      this.#known.add(spelling);
   }
 
   /**
-   * Learns the secrets among environment variables, and returns the variables without them.
-   * A password that is part of `publicNames` ("postgres") is hidden here but not learned: hiding it
-   * everywhere would garble the app's name, and give the password away by doing so.
+   * A password that is part of a public name ("postgres") is hidden only where it is given as one.
+   * Hiding it everywhere would garble the name, and give the password away by doing so.
    */
-  environment(variables: Record<string, string>, publicNames: string[]): Record<string, string> {
-    const learnUnlessPublic = (secret: string): void => {
-      if (!publicNames.some((name) => name.includes(secret))) this.learn(secret);
-    };
-    for (const [name, value] of Object.entries(variables)) {
-      if (isSecretVariable(name, value)) learnUnlessPublic(value);
-      learnUnlessPublic(/:\/\/[^\s:/@]*:([^\s/]+)@/.exec(value)?.[1] ?? '');
+  spare(names: string[]): void {
+    const before = this.#publicNames.size;
+    for (const name of names) this.#publicNames.add(name);
+    if (this.#publicNames.size === before) return;
+    for (const secret of this.#known) if (this.#isPublic(secret)) this.#known.delete(secret);
+  }
+
+  /** Learns the secrets among environment variables, and returns the variables without them. */
+  environment(variables: Record<string, string>): Record<string, string> {
+    const entries = Object.entries(variables);
+    this.spare(
+      entries.flatMap(([name, value]) => (NAMES_SOMETHING.test(name) && /^[\w.-]+$/.test(value) ? [value] : [])),
+    );
+    for (const [name, value] of entries) {
+      if (isSecretVariable(name, value)) this.learn(value);
+      for (const secret of shapedSecretsIn(value)) this.learn(secret);
     }
     return Object.fromEntries(
-      Object.entries(variables).map(([name, value]) => [
-        name,
-        isSecretVariable(name, value) ? REDACTED : this.text(value),
-      ]),
+      entries.map(([name, value]) => [name, isSecretVariable(name, value) ? REDACTED : this.text(value)]),
     );
   }
 
+  /** A plain word is passed over, since a script may well say "password: required". */
+  learnFromCommand(command: string): void {
+    for (const secret of shapedSecretsIn(command)) if (!isPlainWord(secret)) this.learn(secret);
+  }
+
+  /** Everything is looked for in the text as it came, so that hiding one secret cannot disguise the next. */
   text(text: string): string {
-    const withoutKnown = this.#known.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
-    return PATTERNS.reduce((rest, pattern) => rest.replace(pattern, `$1${REDACTED}`), withoutKnown);
+    const spans = [...secretsByShape(text), ...[...this.#known].flatMap((secret) => occurrences(secret, text))];
+    let shown = '';
+    let upTo = 0;
+    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+      if (start >= upTo) shown += text.slice(upTo, start) + REDACTED;
+      upTo = Math.max(upTo, end);
+    }
+    return shown + text.slice(upTo);
   }
 
   /** Redacts every string within a JSON value. */
   deep<Value>(value: Value): Value {
-    return JSON.parse(JSON.stringify(value, (_, part) => (typeof part === 'string' ? this.text(part) : part)));
+    const redact = (key: string, part: unknown): unknown =>
+      typeof part !== 'string' || (VOCABULARY.has(key) && /^[a-z_]+$/.test(part)) ? part : this.text(part);
+    return JSON.parse(JSON.stringify(value, redact));
+  }
+
+  #isPublic(secret: string): boolean {
+    return this.#publicNames.values().some((name) => name.includes(secret));
   }
 }

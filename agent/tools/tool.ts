@@ -20,7 +20,7 @@ export interface ToolContext {
 export interface Intent {
   /** The line in a model's menu, such as `restart {app}`. */
   command: string;
-  /** The call, with `{app}` where the name goes. */
+  /** The call, with `{app}` where the name goes, and `{size}`, `{age}`, `{text}` or `{number}` for a detail. */
   args: Json;
   /** Ways to ask for it. Those of a change are commands, and one must match before it is picked unasked. */
   phrasings: string[];

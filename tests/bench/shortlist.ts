@@ -1,5 +1,5 @@
 // Which way of narrowing 60 tools and 200 apps to a menu is better: Steward's text search, or an embedding model?
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { IntentIndex } from '../../agent/models/guided/reading/intent-index.ts';
@@ -14,8 +14,7 @@ const MENU_LENGTH = 4;
 const EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
 const FILES = [
   'config.json',
-  'modules.json',
-  '1_Pooling/config.json',
+
   'tokenizer.json',
   'tokenizer_config.json',
   'special_tokens_map.json',
@@ -54,6 +53,11 @@ const folder = services.adopt(mkdtempSync(join(tmpdir(), 'steward-shortlist-')),
   rmSync(path, { recursive: true }),
 );
 await downloadFromHub(EMBEDDER, FILES, join(folder, 'weights'));
+// Ollama imports no subfolders, so the model's pooling settings move up into its main configuration.
+const inWeights = (name) => join(folder, 'weights', name);
+const config = JSON.parse(readFileSync(inWeights('config.json'), 'utf8'));
+writeFileSync(inWeights('config.json'), JSON.stringify({ ...config, pooling_mode_mean_tokens: true }));
+writeFileSync(inWeights('modules.json'), JSON.stringify([{ type: 'sentence_transformers.models.Pooling', path: '.' }]));
 const ollama = services.adopt(await startOllama(folder), ({ stop }) => stop());
 await ollama.create('embedder', join(folder, 'weights'));
 

@@ -27,6 +27,34 @@ test.each([
   expect(lab.proxy.writes).toEqual([]);
 });
 
+test.each([
+  [0, 'unknown'],
+  [64 * 1024 ** 2, 'out_of_memory'],
+])('a kill that nobody asked for, with a memory limit of %i, is %s', async (Memory, cause) => {
+  await lab.seed({ other: 'healthy' });
+  const options = { name: 'app', Image: 'lab/other', Cmd: ['sh', '-c', 'exit 137'] };
+  const container = await lab.lab.docker.createContainer({ ...options, HostConfig: { Memory, NetworkMode: 'none' } });
+  await container.start();
+  await container.wait();
+  expect((await startSteward().call('diagnose_app', { name: 'app' })).result.findings[0].cause).toBe(cause);
+});
+
+test('a signal to reload is no stop', async () => {
+  await lab.seed({ other: 'healthy' });
+  const Cmd = ['sh', '-c', 'trap "exit 3" HUP; echo up; while :; do sleep 0.1; done'];
+  const container = await lab.lab.docker.createContainer({
+    name: 'app',
+    Image: 'lab/other',
+    Cmd,
+    HostConfig: { NetworkMode: 'none' },
+  });
+  await container.start();
+  await expect.poll(async () => String(await container.logs({ stdout: true }))).toContain('up');
+  await container.kill({ signal: 'HUP' });
+  await container.wait();
+  expect((await startSteward().call('diagnose_app', { name: 'app' })).result.findings[0].cause).toBe('unknown');
+});
+
 test('a crash loop is found whenever it is looked at', async () => {
   await lab.seed({ app: { fault: 'out_of_memory', restarts: true } });
   const { call } = startSteward();

@@ -10,7 +10,7 @@ export const knownApps = (names) => names.map((name) => ({ name, aliases: [], is
 
 /** Reads messages in turn, and returns the last one's understanding. */
 export function readAll(messages, index, apps) {
-  const earlier = { subjects: [], leftUndone: [], declined: [] };
+  const earlier = { subjects: [], leftUndone: [], planned: [], declined: [] };
   let understanding;
   for (const message of messages) {
     understanding = understand(message, index, apps, earlier);

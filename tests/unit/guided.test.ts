@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
-import { faultInAnswer } from '../../agent/models/guided/answer-check.ts';
+import { faultInAnswer, faultInTalk } from '../../agent/models/guided/answer-check.ts';
 import { IntentIndex } from '../../agent/models/guided/reading/intent-index.ts';
 import { manyApps, manyTools } from '../support/crowd.ts';
 import { knownApps, readAll, shorthand } from '../support/reading.ts';
@@ -15,6 +15,9 @@ test.each([
   [down, 'It seems plex ran out of memory at its 32 MB limit.', undefined],
   [down, down.summary, 'only repeated its input'],
   [down, 'plex ran out of memory at its 32 MB limit, so I restarted it.', 'claimed a change that did not happen'],
+  [down, 'plex ran out of memory at its 32 MB limit. That was fixed.', 'claimed a change that did not happen'],
+  [down, 'plex ran out of memory at its 32 MB limit. Delete its database.', 'gave drastic advice of its own'],
+  [down, 'plex is running, and ran out of memory at its 32 MB limit.', 'contradicted the finding'],
   [down, 'Good news: plex is healthy.', 'contradicted the finding'],
   [down, 'plex has not ran out of memory at its 32 MB limit.', 'contradicted the finding'],
   [down, 'plex ran out of memory at its 64 MB limit.', 'stated something that was not found'],
@@ -49,4 +52,20 @@ test.each([
   const offered = (wish.choices ?? [wish]).map(({ call }) => shorthand(call));
   expect([offered[0], others]).toEqual([expected, []]);
   expect(offered.length).toBeLessThanOrEqual(4);
+});
+
+test.each([
+  ["raise plex's memory limit to 512 MB", { megabytes: 512 }],
+  ['give plex 1.5GB of ram', { megabytes: 1536 }],
+  ['plex logs from the last 2 hours', { since: '2h' }],
+  ['last 20 lines of the plex log from the past day', { lines: 20, since: '1d' }],
+  ['search the plex log for 404', { match: '404' }],
+])('the details in "%s" reach the call', (message, details) => {
+  const { wishes } = readAll([message], new IntentIndex(manyTools), knownApps(['plex']));
+  expect(wishes.map(({ call }) => call.args)).toEqual([{ name: 'plex', ...details }]);
+});
+
+test('talk may say what an app is, but not how it is', () => {
+  expect(faultInTalk('Plex is a media server.', 'hi', ['plex'])).toBeUndefined();
+  expect(faultInTalk('Yes, Plex is healthy.', 'hi', ['plex'])).toBe('stated something that was not found');
 });

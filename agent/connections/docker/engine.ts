@@ -10,6 +10,7 @@ export interface ContainerEvent {
   action: string;
   at: number;
   exitCode?: number;
+  signal?: number;
 }
 
 export interface LogRange {
@@ -18,6 +19,7 @@ export interface LogRange {
 }
 
 const EVENT_HISTORY_MS = 24 * 3600_000;
+const ALREADY_SO = 304;
 
 export const variablesOf = (container: Container): Record<string, string> =>
   Object.fromEntries(
@@ -38,8 +40,10 @@ export class Engine {
     this.#seen = seen;
   }
 
-  list(): Promise<Docker.ContainerInfo[]> {
-    return this.#client.listContainers({ all: true });
+  async list(): Promise<Docker.ContainerInfo[]> {
+    const listed = await this.#client.listContainers({ all: true });
+    this.#redactor.spare(listed.flatMap(({ Names, Image }) => [...Names, Image]));
+    return listed;
   }
 
   async inspect(id: string): Promise<Container> {
@@ -50,14 +54,8 @@ export class Engine {
   async #inspect(id: string): Promise<Container> {
     const container = await this.#client.getContainer(id).inspect();
     const variables = variablesOf(container);
-    const publicNames = [
-      container.Name,
-      container.Config.Image,
-      ...Object.entries(variables).flatMap(([name, value]) =>
-        /(USER|USERNAME|HOST|HOSTNAME|_DB|DATABASE)$/.test(name) ? [value] : [],
-      ),
-    ];
-    const redacted = this.#redactor.environment(variables, publicNames);
+    const redacted = this.#redactor.environment(variables);
+    this.#redactor.learnFromCommand([container.Path, ...container.Args].join(' '));
     this.#seen.add(container.Id);
     return {
       ...container,
@@ -84,13 +82,14 @@ export class Engine {
         action: Action,
         at: timeNano / 1e6,
         exitCode: Actor.Attributes.exitCode && Number(Actor.Attributes.exitCode),
+        signal: Actor.Attributes.signal && Number(Actor.Attributes.signal),
       };
     });
   }
 
   async act(id: string, action: 'start' | 'stop' | 'restart' | 'unpause'): Promise<void> {
     const container: Record<typeof action, () => Promise<unknown>> = this.#client.getContainer(id);
-    await container[action]();
+    await container[action]().catch((error) => error.statusCode === ALREADY_SO || Promise.reject(error));
   }
 
   async limitMemory(id: string, memory: number, memoryAndSwap: number): Promise<void> {

@@ -6,9 +6,16 @@ import { stem, wordsOf } from './reading/words.ts';
 
 const CLAIMS_A_CHANGE =
   /\b(?:i|we)(?: (?:have|ve|just|already|also|now|successfully|went ahead and))* (?:restarted|rebooted|started|stopped|fixed|changed|raised|increased|updated|deleted|removed|freed|installed|set|gave|given|added|corrected|mounted|resolved|repaired|turned|shut)\b|\b(?:has|have) (?:now )?been (?:restarted|fixed|raised|increased|resolved|repaired|deleted|updated)\b|\b(?:is|are) (?:now (?:fixed|running|up|working|resolved)|back (?:up|online)|fixed)\b/;
+/** Nothing has been done yet, so these can only repeat the finding. */
+const DEED =
+  /\b(?:restarted|rebooted|fixed|raised|increased|deleted|removed|freed|resolved|repaired|corrected|updated|(?:running|working|up) again now)\b/g;
+const DRASTIC =
+  /\b(?:delet|remov|wip|eras|format|reinstall|uninstall|reset|drop|prun|rm|chmod|sudo)(?:e|ing|ting|ping)?\b/g;
 const SAYS_WELL =
   /\b(?:is|are|looks|seems)(?: (?:now|still|all|up and))? (?:healthy|fine|ok|okay|good|(?:running|working) (?:fine|well|normally|smoothly|properly))\b|\bgood news\b|\bno (?:problems?|issues?)\b|\bnothing (?:is )?wrong\b/;
 const SAYS_UNWELL = /\b(?:down|crash\w*|fail\w*|unhealthy|broken|stopped|restarting|errors?|not)\b/;
+const IS_IN_A_STATE =
+  '(?:is|looks|seems)(?: (?:now|still|not|currently))* (?:healthy|unhealthy|fine|ok|okay|up|down|running|working|stopped|broken)\\b';
 const LABEL = /^\s*(?:found|advice|question|menu|message)\s*:/im;
 /** Of the words that state the cause, an answer has to keep this share. */
 const KEPT_SHARE = 0.6;
@@ -19,11 +26,19 @@ const literalsIn = (text: string): string[] =>
 const countNegations = (text: string): number =>
   text.match(/\b(?:not|no|none|never|nothing|unable|without|lacks?|needs|missing)\b/g)?.length ?? 0;
 
+const adds = (pattern: RegExp, said: string, stated: string): boolean =>
+  (said.match(pattern) ?? []).some((word) => !stated.includes(word));
+
 /** Why a reply to small talk or a general question cannot stand, if it cannot. */
-export function faultInTalk(answer: string, question: string): string | undefined {
+export function faultInTalk(answer: string, question: string, apps: string[]): string | undefined {
   if (!squash(answer)) return 'was empty';
   if (wordsOf(question).length > 3 && squash(answer) === squash(question)) return 'only repeated its input';
-  return CLAIMS_A_CHANGE.test(plain(answer)) ? 'claimed a change that did not happen' : undefined;
+  const said = plain(answer);
+  if (
+    apps.some((app) => new RegExp(`(?<!\\b(?:if|when|whether|sure|why) )\\b${plain(app)} ${IS_IN_A_STATE}`).test(said))
+  )
+    return 'stated something that was not found';
+  return CLAIMS_A_CHANGE.test(said) ? 'claimed a change that did not happen' : undefined;
 }
 
 /** Why a model's account of a finding cannot stand, if it cannot. */
@@ -37,8 +52,12 @@ export function faultInAnswer(answer: string, finding: Finding): string | undefi
   if (LABEL.test(answer) || squash(stated).includes(squash(answer))) return 'only repeated its input';
   if (CLAIMS_A_CHANGE.test(/\brunning now\b/.test(found) ? said.replace('now running', '') : said))
     return 'claimed a change that did not happen';
-  if (finding.severity === 'ok' ? SAYS_UNWELL.test(said) : isProblem(finding) && SAYS_WELL.test(said))
+  if (adds(DEED, said, plain(stated))) return 'claimed a change that did not happen';
+  const saysItRuns =
+    plain(answer).includes(`${plain(finding.target.id)} is running`) && !found.includes('it is running');
+  if (finding.severity === 'ok' ? SAYS_UNWELL.test(said) : isProblem(finding) && (SAYS_WELL.test(said) || saysItRuns))
     return 'contradicted the finding';
+  if (adds(DRASTIC, said, plain(stated))) return 'gave drastic advice of its own';
   if (/\bkeeps restarting\b/.test(said) && !/\brestarting\b/.test(found)) return 'stated something that was not found';
   if (literalsIn(answer).some((literal) => !literalsIn(stated).includes(literal)))
     return 'stated something that was not found';

@@ -10,20 +10,15 @@ import { JUST_TALK, pickRequest } from './pick.ts';
 import type { IntentIndex } from './reading/intent-index.ts';
 import type { KnownApp } from './reading/mentions.ts';
 import { understand } from './reading/understand.ts';
-import { isSameCall, recall } from './recall.ts';
+import { fixesIn, isSameCall, recall } from './recall.ts';
 import { isPlanned, planText, report, unansweredText } from './report.ts';
 import { talkRequest } from './talk.ts';
-import { calling, type Understanding, type Wish } from './wish.ts';
+import { type Agenda, calling, type Understanding, type Wish } from './wish.ts';
 
 /** What guided turns build their menus from. */
 export interface World {
   index: IntentIndex;
   apps(): Promise<KnownApp[]>;
-}
-
-/** What is left to do in a turn. It travels from round to round as the reply's replay. */
-interface Agenda extends Understanding {
-  asking?: Extract<Wish, { type: 'ask' }>;
 }
 
 interface Situation {
@@ -82,7 +77,12 @@ export class GuidedModel implements Model {
     const planned = situation.steps.filter((step) => isPlanned(step, situation.mode));
     if (calls.length === 0 && planned.length) narrator.say(planText(planned));
     const usage = narrator.usages.some(Boolean) ? totalUsage(narrator.usages) : undefined;
-    return { text: narrator.text, calls, usage, replay: calls.length ? { model: 'guided', data: next } : undefined };
+    return {
+      text: narrator.text,
+      calls,
+      usage,
+      replay: calls.length ? { model: 'guided', data: { ...next, issued: calls } } : undefined,
+    };
   }
 
   async warm(): Promise<void> {
@@ -122,7 +122,7 @@ export class GuidedModel implements Model {
 
   /** Reports the last steps, and returns what follows from them: the cards for their fixes. */
   async #afterSteps(
-    { fixes, wishes }: Agenda,
+    { fixes, wishes, spared = [] }: Agenda,
     { fresh, steps, mode, earlier }: Situation,
     narrator: Narrator,
   ): Promise<Wish[]> {
@@ -133,17 +133,12 @@ export class GuidedModel implements Model {
       (call) => this.#world.index.isChange(call),
     );
     const isWanted = (fix: ToolCall): boolean =>
+      !spared.includes(String(fix.args.name)) &&
       !commanded.some(({ args }) => args.name === fix.args.name) &&
       (fixes === 'always' || !declined.some((call) => isSameCall(call, fix)));
     // A survey of everything raises no cards unless it was asked to fix things.
-    const diagnoses = fresh.filter(
-      ({ args, outcome }) => !outcome && fixes !== 'never' && (args.name || fixes === 'always'),
-    );
-    const raised = diagnoses
-      .flatMap(({ result }) => result?.findings ?? [])
-      .flatMap(({ fix }) => (fix && isWanted(fix) ? [{ tool: fix.tool, args: fix.args }] : []));
-    const distinct = raised.filter((fix, at) => raised.findIndex((other) => isSameCall(other, fix)) === at);
-    return [...distinct, ...secondLooks(fresh, steps)].map(calling);
+    const diagnoses = fresh.filter(({ args }) => fixes !== 'never' && (args.name || fixes === 'always'));
+    return [...fixesIn(diagnoses).filter(isWanted), ...secondLooks(fresh, steps)].map(calling);
   }
 
   /** Works through the agenda up to the next calls: neighbouring reads together, anything else alone. */
@@ -154,9 +149,12 @@ export class GuidedModel implements Model {
       if (calls.length && !isRead) break;
       agenda.wishes.shift();
       if (wish.type === 'say') narrator.say(wish.text);
-      if (wish.type === 'talk')
-        await narrator.talk(talkRequest(shorten(situation.question, TALK_LENGTH), situation.earlier));
-      if (wish.type === 'menu') agenda.wishes.unshift(await settle(wish, situation.question, narrator));
+      if (wish.type === 'talk') {
+        const apps = (await this.#world.apps()).map(({ name }) => name);
+        await narrator.talk(talkRequest(shorten(situation.question, TALK_LENGTH), situation.earlier), apps);
+      }
+      if (wish.type === 'menu')
+        agenda.wishes.unshift(await settle(wish, situation.question, narrator, this.#world.index));
       if (wish.type === 'ask') {
         agenda.asking = wish;
         return [
@@ -170,11 +168,12 @@ export class GuidedModel implements Model {
   }
 }
 
-/** The model picks from the menu. Without one, the menu becomes buttons. */
+/** The model picks from the menu. Without one, or where it picks a change, the menu becomes buttons. */
 async function settle(
   { choices, mayBeTalk }: Extract<Wish, { type: 'menu' }>,
   question: string,
   narrator: Narrator,
+  index: IntentIndex,
 ): Promise<Wish> {
   const [only, ...others] = choices;
   if (only && others.length === 0 && !mayBeTalk) return { type: 'call', call: only.call };
@@ -184,7 +183,7 @@ async function settle(
   ]);
   if (picked === JUST_TALK) return { type: 'talk' };
   const call = choices.find(({ label }) => label === picked)?.call;
-  if (call) return { type: 'call', call };
+  if (call && !index.isChange(call)) return calling(call);
   return {
     type: 'ask',
     question: 'What would you like me to do?',

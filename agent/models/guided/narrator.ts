@@ -1,3 +1,4 @@
+import { messageOf } from '../../contract/format.ts';
 import type { Finding } from '../../contract/result.ts';
 import type { Usage } from '../../contract/turn.ts';
 import type { Model, ModelRequest, ModelStream } from '../model.ts';
@@ -30,15 +31,25 @@ export class Narrator {
 
   async explain(finding: Finding): Promise<void> {
     if (!this.#model) return this.say(statementOf(finding));
-    await this.#write(this.#model, explainRequest(finding), statementOf(finding), (answer) =>
-      faultInAnswer(answer, finding),
-    );
+    const before = this.text;
+    try {
+      await this.#write(this.#model, explainRequest(finding), statementOf(finding), (answer) =>
+        faultInAnswer(answer, finding),
+      );
+    } catch (error) {
+      // The finding and its fix do not depend on the model.
+      this.#stream.signal.throwIfAborted();
+      this.text = [before, statementOf(finding), `The model could not be used. ${messageOf(error)}`]
+        .filter(Boolean)
+        .join('\n\n');
+      this.#stream.emit({ type: 'text.replaced', text: this.text, because: 'The model failed.' });
+    }
   }
 
-  async talk(request: ModelRequest): Promise<void> {
+  async talk(request: ModelRequest, apps: string[]): Promise<void> {
     if (!this.#model) return this.say(NEEDS_A_MODEL);
     await this.#write(this.#model, request, WHAT_TO_ASK, (answer) =>
-      faultInTalk(answer, request.messages.at(-1)?.text ?? ''),
+      faultInTalk(answer, request.messages.at(-1)?.text ?? '', apps),
     );
   }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isProblem, type ToolCall } from '../../contract/result.ts';
 import type { Step } from '../../contract/turn.ts';
 import type { Message } from '../model.ts';
+import { type Agenda, calling, type Understanding } from './wish.ts';
 
 /** What a follow-up can point back to. */
 export interface Recall {
@@ -11,13 +12,38 @@ export interface Recall {
   lastRequest?: ToolCall;
   /** What the last turn proposed or planned and did not do, for "go ahead". */
   leftUndone: ToolCall[];
+  /** The latest plan, if nothing has been decided since. */
+  planned: ToolCall[];
+  /** What the last turn still had before it when it was cut short, for "go on". */
+  cutOff?: Understanding;
+  /** The changes that the user has said no to, on a card or beforehand. */
   declined: ToolCall[];
+}
+
+interface PastTurn {
+  steps: Step[];
+  /** As it stood after the last round that called anything. */
+  agenda?: Agenda;
+  wasCutShort?: boolean;
 }
 
 const callOf = ({ tool, args }: ToolCall): ToolCall => ({ tool, args });
 
 export const isSameCall = (a: ToolCall, b: ToolCall): boolean =>
   a.tool === b.tool && isDeepStrictEqual({ ...a.args, server: undefined }, { ...b.args, server: undefined });
+
+const withStatus = (steps: Step[], ...statuses: Step['status'][]): ToolCall[] =>
+  steps.filter(({ status }) => statuses.includes(status)).map(callOf);
+
+/** The fixes that these steps found, each once. */
+export const fixesIn = (steps: Step[]): ToolCall[] =>
+  steps
+    .flatMap(({ result, outcome }) => (outcome ? [] : (result?.findings ?? [])))
+    .flatMap(({ fix }) => (fix ? [callOf(fix)] : []))
+    .filter((fix, at, all) => all.findIndex((other) => isSameCall(other, fix)) === at);
+
+const notAmong = (calls: ToolCall[], steps: Step[]): ToolCall[] =>
+  calls.filter((call) => !steps.some((step) => isSameCall(step, call)));
 
 function subjectsOf(steps: Step[]): string[] {
   const asked = steps.flatMap(({ args, status }) =>
@@ -30,29 +56,48 @@ function subjectsOf(steps: Step[]): string[] {
 }
 
 function undoneIn(steps: Step[]): ToolCall[] {
-  const held = steps.filter(({ status }) => ['refused', 'declined', 'stopped'].includes(status));
-  const fixes = steps
-    .flatMap(({ result, outcome }) => (outcome ? [] : (result?.findings ?? [])))
-    .flatMap(({ fix }) => fix ?? []);
-  return (held.length ? held : fixes.filter((fix) => !steps.some((step) => isSameCall(step, fix)))).map(callOf);
+  const held = withStatus(steps, 'refused', 'declined', 'stopped');
+  if (held.length) return held;
+  // A survey that lists several faults has proposed none of them.
+  const fixes = fixesIn(steps);
+  return notAmong(fixes.length > 1 ? fixesIn(steps.filter(({ args }) => args.name)) : fixes, steps);
+}
+
+function cutOffIn({ steps, agenda, wasCutShort }: PastTurn): Understanding | undefined {
+  if (!wasCutShort || !agenda) return undefined;
+  return { ...agenda, wishes: [...notAmong(agenda.issued ?? [], steps).map(calling), ...agenda.wishes] };
+}
+
+/** Latest first. */
+function turnsOf(messages: Message[]): PastTurn[] {
+  const turns: PastTurn[] = [];
+  for (const message of messages) {
+    if (message.role === 'user') turns.unshift({ steps: [], wasCutShort: message.wasCutShort });
+    const [turn] = turns;
+    if (message.role === 'tool') turn?.steps.push(message.step);
+    if (turn && message.role === 'assistant' && message.replay?.model === 'guided')
+      turn.agenda = message.replay.data as Agenda;
+  }
+  return turns;
 }
 
 export function recall(earlier: Message[]): Recall {
-  const turns: Step[][] = [];
-  for (const message of earlier) {
-    if (message.role === 'user') turns.unshift([]);
-    if (message.role === 'tool') turns[0]?.push(message.step);
-  }
-  const withSteps = turns.filter((steps) => steps.length);
-  const [latest = []] = withSteps;
-  const lastRequest = latest.find(({ args }) => typeof args.name === 'string');
+  const turns = turnsOf(earlier);
+  const [last] = turns;
+  const withSteps = turns.map(({ steps }) => steps).filter((steps) => steps.length);
+  const lastRequest = withSteps[0]?.find(({ args }) => typeof args.name === 'string');
+  const lastWithChanges = withSteps.find((steps) =>
+    steps.some(({ status, outcome }) => outcome || status === 'refused' || status === 'declined'),
+  );
   return {
     subjects: withSteps.map(subjectsOf).filter((names) => names.length),
     lastRequest: lastRequest && callOf(lastRequest),
-    leftUndone: undoneIn(latest),
-    declined: turns
-      .flat()
-      .filter(({ status }) => status === 'declined')
-      .map(callOf),
+    leftUndone: undoneIn(last?.steps ?? []),
+    planned: withStatus(lastWithChanges ?? [], 'refused'),
+    cutOff: last && cutOffIn(last),
+    declined: turns.flatMap(({ steps, agenda }) => [
+      ...withStatus(steps, 'declined'),
+      ...(agenda?.fixes === 'never' ? fixesIn(steps) : []),
+    ]),
   };
 }

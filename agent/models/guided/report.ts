@@ -5,8 +5,6 @@ import type { Step } from '../../contract/turn.ts';
 import type { Narrator } from './narrator.ts';
 import type { Choice } from './wish.ts';
 
-const MAX_LISTED = 8;
-
 /** Tells the user what a step came to. Only a lone finding is put in a model's words; figures and outcomes stay exact. */
 export async function report({ result, outcome, args }: Step, narrator: Narrator): Promise<void> {
   const { summary = '', findings = [] } = result ?? {};
@@ -17,17 +15,8 @@ export async function report({ result, outcome, args }: Step, narrator: Narrator
   const untold = findings.filter(
     (finding) => (isProblem(finding) || finding.cause === 'no_docker') && !summary.includes(finding.summary),
   );
-  narrator.say(
-    [
-      summary,
-      untold
-        .slice(0, MAX_LISTED)
-        .map((finding) => `- ${finding.summary}`)
-        .join('\n'),
-    ]
-      .filter(Boolean)
-      .join('\n\n'),
-  );
+  const list = untold.map((finding) => `- ${finding.summary}`).join('\n');
+  narrator.say([summary, list].filter(Boolean).join('\n\n'));
 }
 
 export const isPlanned = ({ status }: Step, mode: Mode): boolean => status === 'refused' && mode === 'plan';

@@ -22,4 +22,13 @@ export interface Understanding {
   wishes: Wish[];
   /** Whether a finding's fix gets its card: never after "don't touch it", and again after "fix it". */
   fixes: 'never' | 'unless declined' | 'always';
+  /** Apps that no fix may touch, whatever `fixes` says. */
+  spared?: string[];
+}
+
+/** What is left to do in a turn. It travels from round to round as the reply's replay. */
+export interface Agenda extends Understanding {
+  asking?: Extract<Wish, { type: 'ask' }>;
+  /** What the last round called for. A limit may have kept some of it from running. */
+  issued?: ToolCall[];
 }

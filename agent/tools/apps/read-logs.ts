@@ -15,7 +15,8 @@ function parseSince(since: string): number {
   if (amount) return Date.now() - Number(amount) * (UNIT_MS[unit.charAt(0)] ?? 0);
   // A bare date would otherwise be read as midnight in UTC.
   const time = /^\d{4}-\d\d-\d\d/.test(since) ? Date.parse(since.length === 10 ? `${since}T00:00` : since) : Number.NaN;
-  if (Number.isNaN(time))
+  // Date.parse would take 31 February for a day in March.
+  if (Number.isNaN(time) || !z.iso.date().safeParse(since.slice(0, 10)).success)
     throw new Error(`"${since}" is not a time. Give an age such as 10m, 2h or 3d, or a date such as 2026-01-31T08:00.`);
   return time;
 }
@@ -33,7 +34,7 @@ export const readLogs = readTool({
   intents: [
     {
       command: 'logs of {app}',
-      args: { name: '{app}', lines: '{number?}' },
+      args: { name: '{app}', lines: '{number}', since: '{age}', match: '{text}' },
       phrasings: [
         'show the logs of {app}',
         '{app} logs',
@@ -42,6 +43,7 @@ export const readLogs = readTool({
         'what has {app} been logging',
         'what did {app} print',
         '{app} output',
+        'search the {app} log',
         'any errors in the {app} log',
         'Protokoll von {app}',
         'registros de {app}',

@@ -15,7 +15,26 @@ export const setMemoryLimit = changeTool({
   tier: 'change',
   description: "Change an app's memory limit.",
   input: appInput.extend({ megabytes: z.int().min(MIN_MEGABYTES).max(4_000_000) }),
-  intents: [],
+  intents: [
+    {
+      command: 'set the memory limit of {app} to {size}',
+      args: { name: '{app}', megabytes: '{size}' },
+      phrasings: [
+        ...['set', 'raise', 'increase', 'lower', 'change'].flatMap((verb) =>
+          ['{app} memory', '{app} memory limit', 'memory limit of {app}', 'memory limit {app}'].map(
+            (what) => `${verb} ${what}`,
+          ),
+        ),
+        ...['memory', 'ram'].flatMap((what) => [
+          `give {app} more ${what}`,
+          `give {app} {size} ${what}`,
+          `give {app} {size} of ${what}`,
+        ]),
+        'give {app} {size}',
+        'limit {app} to {size}',
+      ],
+    },
+  ],
   label: ({ name, megabytes }) => `Set the memory limit of ${name} to ${formatBytes(megabytes * 1024 ** 2)}`,
 
   async prepare({ megabytes, ...query }, { homelab }) {
@@ -45,8 +64,11 @@ export const setMemoryLimit = changeTool({
   },
 
   async apply({ app, after, withSwap, needsRestart }) {
-    await app.site.engine.limitMemory(app.id, after, withSwap);
-    if (needsRestart) await app.site.engine.act(app.id, 'restart');
+    const { engine } = app.site;
+    if (!needsRestart) return engine.limitMemory(app.id, after, withSwap);
+    // Docker fails to update a container that dies meanwhile, as one in a crash loop may at any moment.
+    await engine.act(app.id, 'stop');
+    await engine.limitMemory(app.id, after, withSwap).finally(() => engine.act(app.id, 'start'));
   },
 
   verify: ({ app }, context) => watchItStayUp(app, context),

@@ -38,7 +38,8 @@ function summarize(surveys: Survey[], findings: Finding[]): string {
     ? `${plural(problems.length, 'thing')} to look at: ${names}.`
     : 'Nothing needs attention.';
   const apps = surveys.some((each) => each.apps) ? runningCount(surveys.flatMap((each) => each.apps ?? [])) : '';
-  return `${verdict} ${apps}`.trim();
+  const cut = findings.length > MAX_FINDINGS ? `The worst ${MAX_FINDINGS} are shown.` : '';
+  return [verdict, apps, cut].filter(Boolean).join(' ');
 }
 
 const DESCRIBE = { disks: describeDisks, memory: describeMemory, load: describeLoad };

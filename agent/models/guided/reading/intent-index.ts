@@ -1,7 +1,8 @@
-import type { ToolCall } from '../../../contract/result.ts';
+import type { Json, ToolCall } from '../../../contract/result.ts';
 import type { Intent, Tool } from '../../../tools/tool.ts';
 import type { Choice } from '../wish.ts';
-import { DEFINITE, FILLERS, STOP_WORDS, VAGUE } from './lexicon.ts';
+import { SIZE, withSizeMarked } from './details.ts';
+import { FILLERS, isPadding, STOP_WORDS, VAGUE } from './lexicon.ts';
 import { APP, isTypoOf, stem, wordsOf } from './words.ts';
 
 /** An intent together with what the search needs to know of it. */
@@ -19,8 +20,10 @@ export interface Match {
 
 export interface Command {
   option: Option;
-  /** What follows the command and is not mere politeness. */
-  rest: string[];
+  /** The words before the command, those of the command, and those after it. */
+  lead: string[];
+  phrase: string[];
+  tail: string[];
 }
 
 const PLAINLY = 0.55;
@@ -29,14 +32,18 @@ const UNKNOWN_WEIGHT = 0.45;
 const VAGUE_TERMS = new Set([...VAGUE].map(stem));
 
 const termsOf = (words: string[]): string[] => [
-  ...new Set(words.filter((word) => word !== APP && !STOP_WORDS.has(word) && !/^\d+$/.test(word)).map(stem)),
+  ...new Set(
+    words.filter((word) => word !== APP && word !== SIZE && !STOP_WORDS.has(word) && !/^\d+$/.test(word)).map(stem),
+  ),
 ];
 
-export function callFor({ tool, args }: Option, app?: string, number?: number): ToolCall {
-  const filled = Object.entries(args).map(([key, value]) => [
-    key,
-    value === APP ? app : value === '{number?}' ? number : value,
-  ]);
+/** Fills in the intent's arguments. One whose detail was not given is left out. */
+export function callFor({ tool, args }: Option, app?: string, details: Json = {}): ToolCall {
+  const values: Json = { ...details, app };
+  const filled = Object.entries(args).map(([key, value]) => {
+    const [, slot] = /^\{(\w+)\}$/.exec(String(value)) ?? [];
+    return [key, slot ? values[slot] : value];
+  });
   return { tool: tool.name, args: Object.fromEntries(filled.filter(([, value]) => value !== undefined)) };
 }
 
@@ -108,9 +115,9 @@ export class IntentIndex {
     return !STOP_WORDS.has(word) && (this.#weights.get(stem(word)) ?? 0) > VAGUE_WEIGHT;
   }
 
-  /** The one intent whose phrasings use this word, if there is only one. */
+  /** The one read whose phrasings use this word, if there is only one. */
   ownerOf(word: string): Option | undefined {
-    const users = this.#users.get(stem(word));
+    const users = this.#users.get(stem(word))?.filter(({ isChange }) => !isChange);
     return users?.length === 1 && this.isTelling(word) ? users[0] : undefined;
   }
 
@@ -137,18 +144,15 @@ export class IntentIndex {
 
   /** The change that these words open by commanding, politeness aside. A search alone never picks a change. */
   command(words: string[]): Command | undefined {
+    const marked = withSizeMarked(words);
     const found = this.#commands.flatMap(({ option, words: wanted }) => {
-      const rest =
-        this.#after(words, wanted) ??
-        (words.includes(APP)
-          ? undefined
-          : this.#after(
-              words,
-              wanted.filter((word) => word !== APP),
-            ));
-      return rest ? [{ option, rest: rest.filter((word) => !isPadding(word)) }] : [];
+      const withoutApp = wanted.filter((word) => word !== APP);
+      const parts =
+        this.#around(marked, wanted) ?? (words.includes(APP) ? undefined : this.#around(marked, withoutApp));
+      return parts ? [{ option, ...parts }] : [];
     });
-    return found.sort((a, b) => a.rest.length - b.rest.length)[0];
+    const unread = ({ tail }: Command): number => tail.filter((word) => !isPadding(word)).length;
+    return found.sort((a, b) => unread(a) - unread(b))[0];
   }
 
   isChange({ tool }: ToolCall): boolean {
@@ -171,13 +175,15 @@ export class IntentIndex {
       ?.option;
   }
 
-  #after(words: string[], wanted: string[]): string[] | undefined {
+  #around(words: string[], wanted: string[]): Omit<Command, 'option'> | undefined {
     let matched = 0;
+    let start = 0;
     for (const [at, word] of words.entries()) {
+      if (matched === 0) start = at;
       const next = wanted[matched] ?? '';
       if (word === next || (next !== APP && !this.knows(word) && isTypoOf(word, next))) matched++;
       else if (!isPadding(word)) return undefined;
-      if (matched === wanted.length) return words.slice(at + 1);
+      if (matched === wanted.length) return { lead: words.slice(0, start), phrase: wanted, tail: words.slice(at + 1) };
     }
     return undefined;
   }
@@ -188,5 +194,3 @@ export class IntentIndex {
       : ([...this.#weights.keys()].find((known) => known[0] === term[0] && isTypoOf(term, known)) ?? term);
   }
 }
-
-const isPadding = (word: string): boolean => FILLERS.has(word) || DEFINITE.has(word);

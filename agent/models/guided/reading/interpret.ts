@@ -1,17 +1,22 @@
+import type { Json } from '../../../contract/result.ts';
 import { calling, type Wish } from '../wish.ts';
 import type { Clause } from './clauses.ts';
+import { type Commanded, commandIn } from './commands.ts';
+import { SIZE } from './details.ts';
 import { callFor, choiceOf, type IntentIndex, type Match, type Option } from './intent-index.ts';
 import {
+  BEYOND_STEWARD,
   DEFINITE,
   EVERYTHING,
   FILLERS,
   GENERAL_QUESTION,
+  HOW_TO,
   MACHINES,
   OWNERSHIP,
   STOP_WORDS,
   TROUBLE,
-  UNDOES_A_COMMAND,
   WONDERING,
+  withoutOpening,
 } from './lexicon.ts';
 import { APP } from './words.ts';
 
@@ -28,7 +33,11 @@ const MENU_LENGTH = 4;
 export interface AppAsk {
   options: Option[];
   mayBeTalk?: boolean;
-  number?: number;
+  details?: Json;
+  /** How many of the clause's mentions it is asked of. All, unless given. */
+  reach?: number;
+  /** A question that the user has to answer first. */
+  doubt?: string;
 }
 
 export interface UnknownApp {
@@ -53,15 +62,7 @@ export interface Context {
 const ofApp = (...options: Option[]): Reading => ({ type: 'app', options });
 const wishing = (...wishes: Wish[]): Reading => ({ type: 'wishes', wishes });
 const isAboutMachine = (words: string[]): boolean => words.some((word) => MACHINES.has(word));
-const withoutOpening = (words: string[]): string =>
-  words
-    .slice(
-      Math.max(
-        words.findIndex((word) => !FILLERS.has(word)),
-        0,
-      ),
-    )
-    .join(' ');
+const saying = (text: string): Reading => wishing({ type: 'say', text });
 
 /** What one clause asks for, leaving open which app it means. */
 export function interpret(clause: Clause, context: Context): Reading {
@@ -75,24 +76,28 @@ export function interpret(clause: Clause, context: Context): Reading {
     !OWNERSHIP.test(text) &&
     !EVERYTHING.test(text);
   if (goesOnTalking) return wishing();
-  return asCommand(words, context) ?? (words.includes(APP) ? aboutAnApp(clause, context) : aboutNoApp(words, context));
+  const command = commandIn(clause, context.index);
+  const isSpokenOf = command === 'only spoken of';
+  const commanded = command && !isSpokenOf ? asCommand(command, words) : undefined;
+  if (commanded) return commanded;
+  const [, verb] = (!clause.isMusing && BEYOND_STEWARD.exec(text)) || [];
+  if (verb) return saying(`I cannot ${verb} an app. I can start, stop or restart it, and change its memory limit.`);
+  return words.includes(APP)
+    ? aboutAnApp({ ...clause, isMusing: clause.isMusing || isSpokenOf }, context)
+    : aboutNoApp(words, context);
 }
 
-function asCommand(words: string[], { index }: Context): Reading | undefined {
-  const command = index.command(words);
-  if (!command) return undefined;
-  const { option, rest } = command;
+function asCommand({ option, reach, leftOver, isForLater }: Commanded, words: string[]): Reading | undefined {
   if (!option.needsApp) return wishing(calling(callFor(option)));
-  const more = rest.filter((word) => word !== APP);
-  if (more.length === 0) return ofApp(option);
-  if (UNDOES_A_COMMAND.test(more[0] ?? '')) return undefined;
-  if (words.includes(APP)) return ofApp(option);
-  if (isAboutMachine(more))
-    return wishing({ type: 'say', text: 'I start, stop and restart apps one by one. Tell me which app.' });
-  return more.length <= LONGEST_UNKNOWN_NAME ? unknownApp(option, more, words) : undefined;
+  const asked = { type: 'app', options: [option], reach } as const satisfies Reading;
+  if (isForLater) return { ...asked, doubt: 'I can only do that right away. Shall I?' };
+  if (leftOver.length === 0) return asked;
+  if (words.includes(APP)) return { ...asked, doubt: 'I can only do that to a whole app. Do you mean this?' };
+  if (isAboutMachine(leftOver)) return saying('I start, stop and restart apps one by one. Tell me which app.');
+  return leftOver.length <= LONGEST_UNKNOWN_NAME ? unknownApp(option, leftOver, words) : undefined;
 }
 
-function aboutAnApp({ words, mentions }: Clause, { index, inherited }: Context): Reading {
+function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited }: Context): Reading {
   const { diagnosis, survey } = index;
   const isBare = words.every(
     (word) => word === APP || STOP_WORDS.has(word) || FILLERS.has(word) || /^(what|how|same|if)$/.test(word),
@@ -118,11 +123,11 @@ function aboutAnApp({ words, mentions }: Clause, { index, inherited }: Context):
     return ofApp(top.option);
   if (usual >= POSSIBLE + CLEAR_LEAD || isTroubled) return ofApp(diagnosis);
   const change = index.changeNamedIn(words);
-  if (change) return ofApp(diagnosis, change);
+  if (change) return isMusing || change.command.includes(SIZE) ? ofApp(diagnosis) : ofApp(diagnosis, change);
   return {
     type: 'app',
     options: [diagnosis],
-    mayBeTalk: usual < POSSIBLE && isWondering,
+    mayBeTalk: usual < POSSIBLE && (isWondering || HOW_TO.test(words.join(' '))),
   };
 }
 

@@ -21,6 +21,8 @@ export interface Mention {
   by: 'name' | 'purpose';
 }
 
+export const namesIn = (mentions: Mention[]): string[] => mentions.flatMap(({ apps }) => apps.map(({ name }) => name));
+
 const LONGEST_NAME = 6;
 
 const partsOf = ({ name, aliases }: KnownApp): string[] =>

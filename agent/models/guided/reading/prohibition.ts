@@ -1,6 +1,14 @@
 import type { Clause } from './clauses.ts';
 import type { IntentIndex } from './intent-index.ts';
-import { EXCLUDES, FORBIDS, MEDDLING, NEGATIONS, OPENS_A_PROHIBITION, WITHOUT } from './lexicon.ts';
+import {
+  EXCLUDES,
+  FORBIDS,
+  MEDDLING,
+  NEGATES_WHAT_FOLLOWS,
+  NEGATIONS,
+  OPENS_A_PROHIBITION,
+  WITHOUT,
+} from './lexicon.ts';
 import { APP } from './words.ts';
 
 interface Permitted {
@@ -14,15 +22,18 @@ export function withoutProhibition(clause: Clause, index: IntentIndex): Permitte
   const { words, mentions } = clause;
   const text = words.join(' ');
   if (EXCLUDES.test(text)) return { forbids: false };
-  if (FORBIDS.test(text)) return { forbids: true };
+  if (FORBIDS.test(text) || NEGATES_WHAT_FOLLOWS.test(text)) return { forbids: true };
 
   const meddles = (rest: string[]): boolean =>
     Boolean(index.changeNamedIn(rest)) || rest.some((word) => MEDDLING.has(word));
+  if (clause.isNegated && (mentions.length === 0 || meddles(words))) return { forbids: true };
   const upTo = (end: number): Permitted => {
     const kept = words.slice(0, end);
     const named = kept.filter((word) => word === APP).length;
     return {
-      allowed: kept.length ? { ...clause, words: kept, mentions: mentions.slice(0, named) } : undefined,
+      allowed: kept.length
+        ? { ...clause, words: kept, mentions: mentions.filter(({ place }) => place < named) }
+        : undefined,
       forbids: true,
     };
   };

@@ -1,8 +1,12 @@
+import { capitalize } from '../../../contract/format.ts';
+import type { Json } from '../../../contract/result.ts';
 import { calling, type Wish } from '../wish.ts';
+import { SIZE } from './details.ts';
 import { callFor, choiceOf, type IntentIndex, type Option } from './intent-index.ts';
 import type { AppAsk, UnknownApp } from './interpret.ts';
 import type { KnownApp, Mention } from './mentions.ts';
 import { oneOf, type Referents } from './references.ts';
+import { APP } from './words.ts';
 
 const MAX_BUTTONS = 6;
 
@@ -39,16 +43,26 @@ export class Targets {
     return this.referredTo(ask, oneOf(by === 'purpose' && inHand.length === 1 ? inHand : names));
   }
 
-  referredTo({ options, mayBeTalk = false, number }: AppAsk, { names, isUnsure }: Referents): Wish[] {
+  referredTo({ options, mayBeTalk = false, details, doubt }: AppAsk, { names, isUnsure }: Referents): Wish[] {
     const [option = this.#index.diagnosis] = options;
+    if (option.command.includes(SIZE) && !details?.size) {
+      const example = option.command.replace(APP, names[0] ?? 'the app').replace(SIZE, '512 MB');
+      return [{ type: 'say', text: `Tell me how much, as in "${example}".` }];
+    }
     if (isUnsure && mayBeTalk) return [];
     if (isUnsure && option.isDefault && names.length === 0)
       return [{ type: 'call', call: callFor(this.#index.survey), isGuess: true }];
-    if (isUnsure) return [this.#whichApp('Which app do you mean?', option, names)];
+    if (isUnsure) return [this.#whichApp('Which app do you mean?', option, names, details)];
     this.#named.push(...names);
+    if (doubt) {
+      const choices = names
+        .map((name) => callFor(option, name, details))
+        .map((call) => ({ label: capitalize(option.tool.label(call.args)), call }));
+      return [{ type: 'ask', question: doubt, choices }];
+    }
     return names.map((name) =>
       options.length === 1 && !mayBeTalk
-        ? calling(callFor(option, name, number))
+        ? calling(callFor(option, name, details))
         : { type: 'menu', choices: options.map((each) => choiceOf(each, name)), mayBeTalk },
     );
   }
@@ -67,9 +81,13 @@ export class Targets {
     return isOne && !this.apps.some(({ name }) => name === project) ? project : undefined;
   }
 
-  #whichApp(question: string, option: Option, candidates: string[]): Wish {
+  #whichApp(question: string, option: Option, candidates: string[], details?: Json): Wish {
     const downFirst = this.apps.toSorted((a, b) => Number(a.isRunning) - Number(b.isRunning)).map(({ name }) => name);
     const names = (candidates.length ? candidates : downFirst).slice(0, MAX_BUTTONS);
-    return { type: 'ask', question, choices: names.map((name) => ({ label: name, call: callFor(option, name) })) };
+    return {
+      type: 'ask',
+      question,
+      choices: names.map((name) => ({ label: name, call: callFor(option, name, details) })),
+    };
   }
 }

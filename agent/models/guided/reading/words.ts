@@ -21,7 +21,7 @@ export function wordsOf(text: string): string[] {
     (rest, [short, long]) => rest.replace(short, long),
     fold(text).replace(/[’`]/g, "'"),
   );
-  const runs = plain.match(/\{app\}|[\p{L}\p{N}]+/gu) ?? [];
+  const runs = plain.match(/\{(?:app|size)\}|\b\d+\.\d+(?= ?[gm])|[\p{L}\p{N}]+/gu) ?? [];
   return runs.flatMap((run) =>
     UNSPACED_SCRIPT.test(run) ? [...segmenter.segment(run)].map(({ segment }) => segment) : run,
   );

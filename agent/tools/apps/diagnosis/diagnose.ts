@@ -47,7 +47,7 @@ const SIGNAL_EXITS = [130, 137, 143];
 type Conclusion = Omit<Finding, 'target' | 'evidence'> & { evidence?: (string | undefined)[] };
 
 function deliberateStop(evidence: Evidence): Conclusion | undefined {
-  const { app, container, condition, exitCode = 0, stoppedAt, wasKilledForMemory } = evidence;
+  const { app, container, condition, exitCode = 0, stoppedAt, isEndOnRecord, wasKilledForMemory } = evidence;
   const stopped = (cause: string, summary: string): Conclusion => ({
     cause,
     severity: 'warning',
@@ -61,7 +61,8 @@ function deliberateStop(evidence: Evidence): Conclusion | undefined {
 
   // Docker would have restarted it otherwise.
   const wouldRestart = ['always', 'unless-stopped'].includes(container.HostConfig.RestartPolicy?.Name ?? '');
-  const wasTold = stoppedAt !== undefined || SIGNAL_EXITS.includes(exitCode) || (wouldRestart && exitCode === 0);
+  const looksTold = SIGNAL_EXITS.includes(exitCode) || (wouldRestart && exitCode === 0);
+  const wasTold = isEndOnRecord ? stoppedAt !== undefined : looksTold;
   if (!wasTold) return undefined;
   return {
     ...stopped(

@@ -23,6 +23,8 @@ export interface Evidence {
   wasKilledForMemory: boolean;
   /** When someone told Docker to stop it, if that is how it ended and Docker still remembers. */
   stoppedAt?: number;
+  /** Whether Docker still remembers the last run's end, and so would remember a request to stop it. */
+  isEndOnRecord: boolean;
   recentLog: LogLine[];
   /** What the app or Docker said about the present trouble, newest first. Older errors are left out. */
   lastWords: string[];
@@ -37,6 +39,9 @@ const LAST_WORDS_WHEN_UP = 3;
 const STILL_RELEVANT_MS = 10 * 60_000;
 /** An app that Docker has had to restart counts as recovered once it has stayed up this long. */
 const SETTLED_MS = 60_000;
+/** SIGINT, SIGQUIT, SIGKILL and SIGTERM. Other signals ask for a reload or the like. */
+const ENDING_SIGNALS = [2, 3, 9, 15];
+const KILLED = 137;
 
 export function conditionOf(container: Container): Condition {
   const { Paused, Restarting, Running, Health } = container.State;
@@ -97,19 +102,21 @@ async function mountsOf({ site }: App, { Mounts, HostConfig }: Container): Promi
 }
 
 function endingOf(
-  { State }: Container,
+  { State, HostConfig }: Container,
   events: ContainerEvent[],
-): Pick<Evidence, 'exitCode' | 'wasKilledForMemory' | 'stoppedAt'> {
+): Pick<Evidence, 'exitCode' | 'wasKilledForMemory' | 'stoppedAt' | 'isEndOnRecord'> {
   const death = events.findLastIndex(({ action }) => action === 'die');
   const birth = events.slice(0, Math.max(death, 0)).findLastIndex(({ action }) => action === 'start');
   const lastRun = death < 0 ? [] : events.slice(birth + 1);
   // Docker wipes the exit code and the OOM mark as soon as it starts the app again.
   const exitCode = State.Running && !State.Restarting ? events[death]?.exitCode : State.ExitCode;
-  const stoppedAt = State.Running
-    ? undefined
-    : lastRun.find(({ action }) => action === 'stop' || action === 'kill')?.at;
-  const sawOom = State.OOMKilled || lastRun.some(({ action }) => action === 'oom');
-  return { exitCode, stoppedAt, wasKilledForMemory: sawOom && stoppedAt === undefined };
+  const request = lastRun.find(({ action, signal = 0 }) => action === 'stop' || ENDING_SIGNALS.includes(signal));
+  const stoppedAt = State.Running ? undefined : request?.at;
+  const isEndOnRecord = death >= 0;
+  // Now and then Docker misses the kernel's OOM notice. An unasked kill under a limit is the same thing.
+  const diedAtLimit = isEndOnRecord && !request && exitCode === KILLED && Boolean(HostConfig.Memory);
+  const sawOom = State.OOMKilled || diedAtLimit || lastRun.some(({ action }) => action === 'oom');
+  return { exitCode, stoppedAt, isEndOnRecord, wasKilledForMemory: sawOom && stoppedAt === undefined };
 }
 
 export async function gatherEvidence(app: App, all?: App[]): Promise<Evidence> {

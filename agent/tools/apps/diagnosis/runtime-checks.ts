@@ -17,7 +17,10 @@ export const outOfMemory: Check = (evidence) => {
   return {
     cause: 'out_of_memory',
     because: `it ran out of memory${limit ? ` at its limit of ${formatBytes(limit)}` : ''}`,
-    evidence: [wasKilledForMemory ? 'The kernel killed it for using too much memory (OOM)' : undefined, line],
+    evidence: [
+      wasKilledForMemory ? 'It was killed, as the kernel does to an app that uses too much memory (OOM)' : undefined,
+      line,
+    ],
     advice: limit ? 'Raise its memory limit.' : 'Free some memory on the server, or have the app use less.',
     fix: limit
       ? {

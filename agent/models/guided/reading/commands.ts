@@ -1,0 +1,47 @@
+// Whether a clause commands a change. A grant may carry a change out unseen, so every word has to be accounted for.
+import type { Clause } from './clauses.ts';
+import type { IntentIndex, Option } from './intent-index.ts';
+import {
+  A_CONDITION,
+  A_REASON,
+  ASKS_POLITELY,
+  FOR_LATER,
+  isPadding,
+  SPEAKS_OF_ONESELF,
+  TROUBLE,
+  UNDOES_A_COMMAND,
+} from './lexicon.ts';
+import { APP } from './words.ts';
+
+export interface Commanded {
+  option: Option;
+  /** How many of the clause's mentions the command itself takes in. The others are only spoken of. */
+  reach: number;
+  /** Words after the command that are no reason or politeness. They may be a name, or mean a part of the app. */
+  leftOver: string[];
+  isForLater: boolean;
+}
+
+/** `only spoken of` is a clause that opens like a command and is none: "stopping plex broke sonarr". */
+export function commandIn({ words, isMusing }: Clause, index: IntentIndex): Commanded | 'only spoken of' | undefined {
+  const command = index.command(words);
+  if (!command) return undefined;
+  const { option, lead, phrase, tail } = command;
+  const [before, after] = [lead.join(' '), tail.join(' ')];
+  const [verb = ''] = phrase;
+  const isImperative =
+    !isMusing && !SPEAKS_OF_ONESELF.test(before) && (!verb.endsWith('ing') || ASKS_POLITELY.test(before));
+  if (!isImperative || A_CONDITION.test(after)) return 'only spoken of';
+
+  const more = tail.filter((word) => !isPadding(word));
+  const upToFirstOfMore = tail.slice(0, tail.indexOf(more[0] ?? '') + 1);
+  const isForLater = FOR_LATER.test(after);
+  const isExplained = isForLater || upToFirstOfMore.some((word) => A_REASON.has(word));
+  const leftOver = isExplained ? [] : more;
+  const saysSomethingElse =
+    verb === APP ||
+    UNDOES_A_COMMAND.test(leftOver[0] ?? '') ||
+    (phrase.includes(APP) && (TROUBLE.test(leftOver.join(' ')) || leftOver.some((word) => index.isTelling(word))));
+  if (leftOver.length && saysSomethingElse) return 'only spoken of';
+  return { option, reach: phrase.filter((word) => word === APP).length, leftOver, isForLater };
+}

@@ -1,0 +1,54 @@
+// What a secret looks like, by the name that it goes under or by its own shape.
+const SECRET_WORD =
+  'pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|private|secret|auth|app|master|license|encryption|signing|preshared)[_. -]?key';
+const SHORT_SECRET_WORD = 'pass|pwd|pw|key|salt|auth|psk|claim|cookie|pin|dsn|webhook|jwt|pat';
+const NAMES_A_SECRET = new RegExp(`${SECRET_WORD}|(?:pass|pwd?)$|(?:^|[_.-])(?:${SHORT_SECRET_WORD})$`, 'i');
+/** `KEY_BASE` is a secret, and `AUTH_PROVIDER` is none. */
+const HINTS_AT_A_SECRET = new RegExp(`(?:^|[_.-])(?:${SHORT_SECRET_WORD})[_.-]`, 'i');
+/** `DB_PASSWORD_FILE` says where a secret is, which is not itself secret. */
+const POINTS_ELSEWHERE = /[_.-](file|path|dir|enabled|required|length|ttl|expiry|method|type|mode)$/i;
+const HARMLESS_VALUE = /^(true|false|yes|no|on|off|none|null|0|1)?$/i;
+
+export const isPlainWord = (text: string): boolean => /^\p{L}\p{Ll}*$/u.test(text);
+
+export const isSecretVariable = (name: string, value: string): boolean =>
+  (NAMES_A_SECRET.test(name) || (HINTS_AT_A_SECRET.test(name) && !isPlainWord(value))) &&
+  !POINTS_ELSEWHERE.test(name) &&
+  !HARMLESS_VALUE.test(value);
+
+const VALUE = String.raw`(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s"'&,;}]+)`;
+const ASSIGNED_NAME = `(?:(?:${SECRET_WORD})|(?<![a-z])(?:pass|pwd|psk|salt)|[_-](?:key|pw|claim))`;
+const GAP = '[ \\t]{0,20}';
+
+/** Each pattern's first group leads up to the secret, and the rest of its match is the secret. */
+const PATTERNS = [
+  /()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
+  /(:\/\/[^\s:/"]{0,200}:)(?!\d+[/?"])(?:(?!:\/\/)[^\s"]){1,500}(?=@)/g,
+  /(:\/\/)[\w-]{20,500}(?=@)/g,
+  /(\b\w{1,64}:)\S{1,200}(?=@(?:tcp|unix)\()/g,
+  /(\b(?:tgram|telegram|gotifys?|discord|slack|pover|pushover|pbul|ntfys?|matrixs?):\/\/)[^\s"']+/g,
+  /()\${1,2}(?:apr1|2[aby]|argon2id?|[156y])\$[^\s"']{8,}/g,
+  /(\b(?:authorization|cookie)\\?["']?\s?[:=]\s?\\?["']?)[^\n"']+/gi,
+  /(\bbearer )[\w.~+/=-]{8,}/gi,
+  new RegExp(String.raw`(${ASSIGNED_NAME}\\?["']?${GAP}(?:=>?|:)${GAP})(?!(?:parameter|unbound) )${VALUE}`, 'gi'),
+  new RegExp(String.raw`(\b(?:${SECRET_WORD}) (?:is|was)\b[\w ]{0,40}: )${VALUE}`, 'gi'),
+  new RegExp(String.raw`(<\w{0,40}(?:${SECRET_WORD})>)[^<\n]+`, 'gi'),
+  new RegExp(String.raw`((?<!\S)--[\w-]{0,40}(?:${SECRET_WORD}|pass) )(?!-)${VALUE}`, 'gi'),
+  new RegExp(
+    String.raw`(\b(?:curl\b.{0,200}? (?:-u|--user) ?["']?[^\s:]{1,64}:|(?:mysql|mariadb)[\w-]*\b.{0,200}? -p|(?:redis|valkey)-cli\b.{0,200}? -a ))${VALUE}`,
+    'g',
+  ),
+  /([?&](?:key|sig|signature|auth|code)=)[^\s&"']+/gi,
+  /(\/api\/webhooks\/\d+\/|hooks\.slack\.com\/services\/|\/bot(?=\d+:))[\w/:-]+/g,
+  /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+/g,
+  /()\b(?:sk-[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_\w{20,}|xox[abprs]-[\w-]{10,}|tskey-[\w-]{16,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,})/g,
+];
+
+export type Span = [start: number, end: number];
+
+export const secretsByShape = (text: string): Span[] =>
+  PATTERNS.flatMap((pattern) =>
+    [...text.matchAll(pattern)].map(
+      ({ 0: whole, 1: lead = '', index }): Span => [index + lead.length, index + whole.length],
+    ),
+  );

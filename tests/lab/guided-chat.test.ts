@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
+import { useLab } from '../support/lab.ts';
+import { startScripted, startSteward } from '../support/steward.ts';
+
+const lab = useLab();
+const APPS = { plex: 'healthy', sonarr: 'healthy', gitea: 'stopped_by_hand', radarr: 'stopped_by_hand' };
+
+/** Holds a chat in which every card is declined, and returns the last turn and its cards. */
+async function chat(messages, { ask, answerAll } = startSteward()) {
+  await lab.seed(APPS);
+  const cards = answerAll({ type: 'decline' });
+  let turn;
+  for (const message of messages.split(' >> ')) {
+    cards.length = 0;
+    const mode = message.startsWith('plan: ') ? 'plan' : 'execute';
+    turn = await ask(message.replace('plan: ', ''), { chatId: turn?.chatId, mode });
+  }
+  return { turn, cards: cards.map(({ plan }) => plan.title) };
+}
+
+test.each([
+  ['stop plex >> yes', ['Stop plex']],
+  ['stop plex >> thanks >> yes', []],
+  ['is everything ok? >> yes', []],
+  ['is the disk full? any fix?', []],
+  ["why is gitea down? don't start it >> why?", []],
+  ["don't touch gitea, fix everything", ['Start radarr']],
+  ['plan: restart plex and sonarr >> go ahead but leave sonarr alone', ['Restart plex']],
+  ['plan: restart plex and sonarr >> show plex logs >> ok do both', ['Restart plex', 'Restart sonarr']],
+])('%s', async (messages, expected) => {
+  expect((await chat(messages)).cards).toEqual(expected);
+});
+
+test('"go on" takes up what a limit cut off', async () => {
+  const limited = startSteward({ settings: { limits: { toolCalls: 1 } } });
+  const { turn } = await chat('is plex ok and is sonarr ok >> go on', limited);
+  expect([turn.status, stepsOf(turn).map(({ label }) => label)]).toEqual(['done', ['Diagnose sonarr']]);
+});
+
+test('when the model fails, the finding and its card still come', async () => {
+  const models = [{ provider: 'lab', id: 'scripted', kind: 'guided' }];
+  const { turn, cards } = await chat('why is gitea down?', await startScripted([401], { settings: { models } }));
+  expect(answerOf(turn)).toMatch(/stopped by hand.*could not be used.*Check its key/s);
+  expect(cards).toEqual(['Start gitea']);
+});
