@@ -8,7 +8,7 @@ import { wordsOf } from '../../agent/models/guided/reading/words.ts';
 import purposes from '../../assets/app-purposes.json' with { type: 'json' };
 import { downloadFromHub } from '../../build/setup/model.ts';
 import { startOllama } from '../../build/setup/ollama.ts';
-import { madeUp, manyTools } from '../support/crowd.ts';
+import { madeUp, manyApps, manyTools } from '../support/crowd.ts';
 
 const MENU_LENGTH = 4;
 const EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
@@ -22,7 +22,8 @@ const FILES = [
 ];
 
 const index = new IntentIndex(manyTools);
-const names = [...new Set(purposes.flatMap(({ apps }) => apps))].slice(0, 200);
+const realNames = [...new Set(purposes.flatMap(({ apps }) => apps))];
+const names = [...new Set([...realNames, ...manyApps])].slice(0, 200);
 const finder = new MentionFinder(
   names.map((name) => ({ name, aliases: [] })),
   (word) => index.knows(word),
@@ -43,7 +44,7 @@ const TASKS = {
   },
   'misspelt apps': {
     documents: names.map((name) => ({ name, text: name })),
-    cases: names.filter((name) => name.length > 5).map((name) => ({ name, text: `why is ${withSwap(name)} down` })),
+    cases: realNames.filter((name) => name.length > 5).map((name) => ({ name, text: `why is ${withSwap(name)} down` })),
     search: (text) => finder.find(wordsOf(text)).flatMap(({ apps }) => apps.map(({ name }) => name)),
   },
 };

@@ -5,11 +5,14 @@ import {
   A_CONDITION,
   A_REASON,
   ASKS_POLITELY,
+  DEFINITE,
   FOR_LATER,
+  INTERRUPTS,
   isPadding,
   SPEAKS_OF_ONESELF,
   TROUBLE,
   UNDOES_A_COMMAND,
+  withoutOpening,
 } from './lexicon.ts';
 import { APP } from './words.ts';
 
@@ -20,10 +23,15 @@ export interface Commanded {
   /** Words after the command that are no reason or politeness. They may be a name, or mean a part of the app. */
   leftOver: string[];
   isForLater: boolean;
+  /** No app is named, and the words may not stand for one: "turn off ads", or "stop" alone. */
+  isVague: boolean;
 }
 
 /** `only spoken of` is a clause that opens like a command and is none: "stopping plex broke sonarr". */
-export function commandIn({ words, isMusing }: Clause, index: IntentIndex): Commanded | 'only spoken of' | undefined {
+export function commandIn(
+  { words, mentions, isMusing }: Clause,
+  index: IntentIndex,
+): Commanded | 'only spoken of' | undefined {
   const command = index.command(words);
   if (!command) return undefined;
   const { option, lead, phrase, tail } = command;
@@ -43,5 +51,9 @@ export function commandIn({ words, isMusing }: Clause, index: IntentIndex): Comm
     UNDOES_A_COMMAND.test(leftOver[0] ?? '') ||
     (phrase.includes(APP) && (TROUBLE.test(leftOver.join(' ')) || leftOver.some((word) => index.isTelling(word))));
   if (leftOver.length && saysSomethingElse) return 'only spoken of';
-  return { option, reach: phrase.filter((word) => word === APP).length, leftOver, isForLater };
+  const [mention] = mentions;
+  const isVague = mention
+    ? mention.by === 'purpose' && !mention.said.includes(' ') && !words.some((word) => DEFINITE.has(word))
+    : INTERRUPTS.test(withoutOpening(words));
+  return { option, reach: phrase.filter((word) => word === APP).length, leftOver, isForLater, isVague };
 }

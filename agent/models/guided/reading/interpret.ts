@@ -87,10 +87,11 @@ export function interpret(clause: Clause, context: Context): Reading {
     : aboutNoApp(words, context);
 }
 
-function asCommand({ option, reach, leftOver, isForLater }: Commanded, words: string[]): Reading | undefined {
+function asCommand({ option, reach, leftOver, isForLater, isVague }: Commanded, words: string[]): Reading | undefined {
   if (!option.needsApp) return wishing(calling(callFor(option)));
   const asked = { type: 'app', options: [option], reach } as const satisfies Reading;
   if (isForLater) return { ...asked, doubt: 'I can only do that right away. Shall I?' };
+  if (isVague) return { ...asked, doubt: 'Do you mean this?' };
   if (leftOver.length === 0) return asked;
   if (words.includes(APP)) return { ...asked, doubt: 'I can only do that to a whole app. Do you mean this?' };
   if (isAboutMachine(leftOver)) return saying('I start, stop and restart apps one by one. Tell me which app.');

@@ -81,7 +81,9 @@ export const TROUBLE =
 export const UNDOES_A_COMMAND = /^(from|\w{3,}ing|fail\w*|does|did|is|was|keeps|loops?|nicht|niet)$/;
 /** Thinking aloud about doing something, as opposed to asking for it. */
 export const MUSING =
-  /\b(?:(?:should|shall|can|could|may|must|do|would|if|when|whenever|whether) i(?! (?:see|get|have|ask|not)\b)|(?:should|shall|if|when) we|how to|what if|(?:safe|ok|okay|wise|possible) to)\b/;
+  /\b(?:(?:should|shall|can|could|may|must|do|would|if|when|whenever|whether) i(?! (?:see|get|have|ask|not)\b)|(?:should|shall|if|when) we|how to|what if|tried to|(?:safe|ok|okay|wise|possible) to)\b|^(?:and |but )?if (?:\{app\}|it is (?!ok|no\b|not too))/;
+/** These may be said to Steward itself, and not of an app. */
+export const INTERRUPTS = /^(?:stop|start (?:again|over))$/;
 export const HOW_TO = /\bhow (?:(?:do|can|would|should) (?:i|we)|to)\b/;
 /** Before a verb, these make it a report: "I restart it and it crashes again". */
 export const SPEAKS_OF_ONESELF =
