@@ -23,6 +23,8 @@ const GAP = '[ \\t]{0,20}';
 /** Each pattern's first group leads up to the secret, and the rest of its match is the secret. */
 const PATTERNS = [
   /()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
+  /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)/g,
+  // With an @ in the user or a / in the password, only a port or a quote tells it from a path that holds an @.
   /(:\/\/[^\s:/"]{0,200}:)(?!\d+[/?"])(?:(?!:\/\/)[^\s"]){1,500}(?=@)/g,
   /(:\/\/)[\w-]{20,500}(?=@)/g,
   /(\b\w{1,64}:)\S{1,200}(?=@(?:tcp|unix)\()/g,

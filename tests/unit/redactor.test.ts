@@ -12,6 +12,8 @@ test.each([
   'run --token hunter2222 --verbose',
   'smtps://me@example.com:hunter2222@smtp.example.com:465',
   'postgres://app:ab/hunter2222+c@db:5432/app',
+  'postgres://app:a"hunter2222@db/app',
+  'postgres://app:12?hunter2222@db/app',
   'root:hunter2222@tcp(db:3306)/app',
   'gotify://push.lan/hunter2222',
   'admin:$apr1$salt$hunter2222',
