@@ -28,6 +28,6 @@ test("the main job runs through llama.cpp's server, which is found to need guidi
     contextWindow: 4096,
   });
   expect(events.some(({ usage }) => usage?.output > 10 && !usage.estimated)).toBe(true);
-  expect(events.at(-1).answer).toMatch(/stopped.*Verified/s);
+  expect(events.at(-1).answer).toMatch(/(by hand|manual).*Verified/s);
   expect((await lab.stateOf('vaultwarden')).Running).toBe(true);
 });
