@@ -14,7 +14,6 @@ const MENU_LENGTH = 4;
 const EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
 const FILES = [
   'config.json',
-
   'tokenizer.json',
   'tokenizer_config.json',
   'special_tokens_map.json',

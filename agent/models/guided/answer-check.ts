@@ -26,9 +26,6 @@ const literalsIn = (text: string): string[] =>
 const countNegations = (text: string): number =>
   text.match(/\b(?:not|no|none|never|nothing|unable|without|lacks?|needs|missing)\b/g)?.length ?? 0;
 
-const adds = (pattern: RegExp, said: string, stated: string): boolean =>
-  (said.match(pattern) ?? []).some((word) => !stated.includes(word));
-
 /** Why a reply to small talk or a general question cannot stand, if it cannot. */
 export function faultInTalk(answer: string, question: string, apps: string[]): string | undefined {
   if (!squash(answer)) return 'was empty';
@@ -47,17 +44,17 @@ export function faultInAnswer(answer: string, finding: Finding): string | undefi
   // An app may be called "broken-link-checker".
   const withoutName = (text: string): string => plain(text).replaceAll(plain(finding.target.id), 'it');
   const [said, found] = [withoutName(answer), withoutName(finding.summary)];
+  const adds = (pattern: RegExp): boolean => (said.match(pattern) ?? []).some((word) => !plain(stated).includes(word));
 
   if (!squash(answer)) return 'was empty';
   if (LABEL.test(answer) || squash(stated).includes(squash(answer))) return 'only repeated its input';
-  if (CLAIMS_A_CHANGE.test(/\brunning now\b/.test(found) ? said.replace('now running', '') : said))
+  if (CLAIMS_A_CHANGE.test(/\brunning now\b/.test(found) ? said.replace('now running', '') : said) || adds(DEED))
     return 'claimed a change that did not happen';
-  if (adds(DEED, said, plain(stated))) return 'claimed a change that did not happen';
   const saysItRuns =
     plain(answer).includes(`${plain(finding.target.id)} is running`) && !found.includes('it is running');
   if (finding.severity === 'ok' ? SAYS_UNWELL.test(said) : isProblem(finding) && (SAYS_WELL.test(said) || saysItRuns))
     return 'contradicted the finding';
-  if (adds(DRASTIC, said, plain(stated))) return 'gave drastic advice of its own';
+  if (adds(DRASTIC)) return 'gave drastic advice of its own';
   if (/\bkeeps restarting\b/.test(said) && !/\brestarting\b/.test(found)) return 'stated something that was not found';
   if (literalsIn(answer).some((literal) => !literalsIn(stated).includes(literal)))
     return 'stated something that was not found';

@@ -29,13 +29,16 @@ interface Situation {
   /** The steps that the last round asked for. */
   fresh: Step[];
   agenda?: Agenda;
+  /** Listed at most once a round, and only if needed. */
+  apps(): Promise<KnownApp[]>;
 }
 
 const NO_MODEL_INFO: ModelInfo = { provider: 'None', name: 'No model', kind: 'none', contextWindow: 1_000_000 };
 const PICK_LENGTH = 400;
 const TALK_LENGTH = 1500;
 
-function situationOf(messages: Message[]): Situation {
+function situationOf(messages: Message[], world: World): Situation {
+  let listed: Promise<KnownApp[]> | undefined;
   const at = messages.findLastIndex(({ role }) => role === 'user');
   const [asked, ...since] = messages.slice(at);
   const lastRound = since.findLast((message) => message.role === 'assistant');
@@ -47,6 +50,7 @@ function situationOf(messages: Message[]): Situation {
     steps,
     fresh: steps.filter(({ id }) => lastRound?.calls.some((call) => call.id === id)),
     agenda: lastRound?.replay?.data as Agenda | undefined,
+    apps: () => (listed ??= world.apps()),
   };
 }
 
@@ -63,7 +67,7 @@ export class GuidedModel implements Model {
   }
 
   async respond({ messages }: ModelRequest, stream: ModelStream): Promise<ModelReply> {
-    const situation = situationOf(messages);
+    const situation = situationOf(messages, this.#world);
     const narrator = new Narrator(this.#plain, stream);
     const { asking, ...agenda } =
       situation.agenda ?? ((await this.#understand(situation.question, situation)) as Agenda);
@@ -90,8 +94,8 @@ export class GuidedModel implements Model {
     await this.#plain?.warm?.(pickRequest('', []));
   }
 
-  async #understand(message: string, { earlier }: Situation): Promise<Understanding> {
-    return understand(message, this.#world.index, await this.#world.apps(), recall(earlier));
+  async #understand(message: string, { earlier, apps }: Situation): Promise<Understanding> {
+    return understand(message, this.#world.index, await apps(), recall(earlier));
   }
 
   async #afterAsking(
@@ -150,7 +154,7 @@ export class GuidedModel implements Model {
       agenda.wishes.shift();
       if (wish.type === 'say') narrator.say(wish.text);
       if (wish.type === 'talk') {
-        const apps = (await this.#world.apps()).map(({ name }) => name);
+        const apps = (await situation.apps()).map(({ name }) => name);
         await narrator.talk(talkRequest(shorten(situation.question, TALK_LENGTH), situation.earlier), apps);
       }
       if (wish.type === 'menu')

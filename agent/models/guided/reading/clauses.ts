@@ -1,5 +1,5 @@
 import type { IntentIndex } from './intent-index.ts';
-import { CORRECTS, DEFINITE, isPadding, JOINERS, MUSING, NEGATES_WHAT_FOLLOWS } from './lexicon.ts';
+import { CORRECTS, DEFINITE, JOINERS, MUSING, NEGATES_WHAT_FOLLOWS } from './lexicon.ts';
 import type { Mention, MentionFinder } from './mentions.ts';
 import { APP, wordsOf } from './words.ts';
 
@@ -121,7 +121,7 @@ function rejoinCommands(clauses: Clause[], index: IntentIndex): Clause[] {
     const words = [...(last?.words ?? []), ...clause.words];
     const whole =
       last && clause.words[0] === 'and' ? index.command(words.map((word) => (word === 'it' ? APP : word))) : undefined;
-    if (last && whole?.tail.every(isPadding))
+    if (last && whole?.rest.length === 0)
       rejoined[rejoined.length - 1] = { words, mentions: [...last.mentions, ...clause.mentions] };
     else rejoined.push(clause);
   }

@@ -8,7 +8,6 @@ import {
   DEFINITE,
   FOR_LATER,
   INTERRUPTS,
-  isPadding,
   SPEAKS_OF_ONESELF,
   TROUBLE,
   UNDOES_A_COMMAND,
@@ -34,18 +33,17 @@ export function commandIn(
 ): Commanded | 'only spoken of' | undefined {
   const command = index.command(words);
   if (!command) return undefined;
-  const { option, lead, phrase, tail } = command;
+  const { option, lead, phrase, tail, rest } = command;
   const [before, after] = [lead.join(' '), tail.join(' ')];
   const [verb = ''] = phrase;
   const isImperative =
     !isMusing && !SPEAKS_OF_ONESELF.test(before) && (!verb.endsWith('ing') || ASKS_POLITELY.test(before));
   if (!isImperative || A_CONDITION.test(after)) return 'only spoken of';
 
-  const more = tail.filter((word) => !isPadding(word));
-  const upToFirstOfMore = tail.slice(0, tail.indexOf(more[0] ?? '') + 1);
+  const openingOfTail = tail.slice(0, tail.indexOf(rest[0] ?? '') + 1);
   const isForLater = FOR_LATER.test(after);
-  const isExplained = isForLater || upToFirstOfMore.some((word) => A_REASON.has(word));
-  const leftOver = isExplained ? [] : more;
+  const isExplained = isForLater || openingOfTail.some((word) => A_REASON.has(word));
+  const leftOver = isExplained ? [] : rest;
   const saysSomethingElse =
     verb === APP ||
     UNDOES_A_COMMAND.test(leftOver[0] ?? '') ||

@@ -24,6 +24,8 @@ export interface Command {
   lead: string[];
   phrase: string[];
   tail: string[];
+  /** What of the tail is not mere politeness. */
+  rest: string[];
 }
 
 const PLAINLY = 0.55;
@@ -149,10 +151,9 @@ export class IntentIndex {
       const withoutApp = wanted.filter((word) => word !== APP);
       const parts =
         this.#around(marked, wanted) ?? (words.includes(APP) ? undefined : this.#around(marked, withoutApp));
-      return parts ? [{ option, ...parts }] : [];
+      return parts ? [{ option, ...parts, rest: parts.tail.filter((word) => !isPadding(word)) }] : [];
     });
-    const unread = ({ tail }: Command): number => tail.filter((word) => !isPadding(word)).length;
-    return found.sort((a, b) => unread(a) - unread(b))[0];
+    return found.sort((a, b) => a.rest.length - b.rest.length)[0];
   }
 
   isChange({ tool }: ToolCall): boolean {
@@ -175,7 +176,7 @@ export class IntentIndex {
       ?.option;
   }
 
-  #around(words: string[], wanted: string[]): Omit<Command, 'option'> | undefined {
+  #around(words: string[], wanted: string[]): Omit<Command, 'option' | 'rest'> | undefined {
     let matched = 0;
     let start = 0;
     for (const [at, word] of words.entries()) {

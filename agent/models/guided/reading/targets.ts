@@ -1,4 +1,3 @@
-import { capitalize } from '../../../contract/format.ts';
 import type { Json } from '../../../contract/result.ts';
 import { calling, type Wish } from '../wish.ts';
 import { SIZE } from './details.ts';
@@ -57,7 +56,7 @@ export class Targets {
     if (doubt) {
       const choices = names
         .map((name) => callFor(option, name, details))
-        .map((call) => ({ label: capitalize(option.tool.label(call.args)), call }));
+        .map((call) => ({ label: option.tool.label(call.args), call }));
       return [{ type: 'ask', question: doubt, choices }];
     }
     return names.map((name) =>
