@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { AuditLog } from './changes/audit.ts';
 import { ChangePath } from './changes/change-path.ts';
+import { Consents } from './changes/consent.ts';
 import { closeOrphanedWork } from './changes/recovery.ts';
 import { Requests } from './changes/requests.ts';
 import { Homelab } from './connections/homelab.ts';
-import { ThisComputer } from './connections/host/this-computer.ts';
+import { Servers } from './connections/servers.ts';
 import { BUILT_IN, type ModelRef, type Settings } from './contract/settings.ts';
-import { Network } from './host/network.ts';
+import { Network, type Wires } from './host/network.ts';
 import { type Keychain, Secrets } from './host/secrets.ts';
 import { type OpenStore, SettingsFile } from './host/settings-file.ts';
 import { Conversations } from './loop/conversations.ts';
@@ -26,6 +27,7 @@ import { typedPath } from './support/paths.ts';
 import { FAMILIES } from './tools/families.ts';
 import { Gateway } from './tools/gateway.ts';
 import { Toolbox } from './tools/toolbox.ts';
+import { Actions } from './view/actions.ts';
 
 /** What differs between the app and the command line. */
 export interface Ports {
@@ -33,6 +35,7 @@ export interface Ports {
   openStore: OpenStore;
   keychain(): Promise<Keychain>;
   startModelProcess(): ModelProcess;
+  wires?: Partial<Wires>;
 }
 
 /** The composition root: the whole agent, wired up. */
@@ -45,7 +48,10 @@ export class Steward {
   readonly chats: ChatStore;
   readonly requests: Requests;
   readonly audit: AuditLog;
+  readonly servers: Servers;
+  readonly homelab: Homelab;
   readonly gateway: Gateway;
+  readonly actions: Actions;
   readonly conversations: Conversations;
   readonly providers: Providers;
   readonly library: ModelLibrary;
@@ -53,15 +59,16 @@ export class Steward {
   readonly models: ModelChooser;
   readonly #database: Database;
   readonly #lease: Lease;
+  readonly #changes: ChangePath;
   #foreignWrites: number;
   /** Called when a download moves, or a model loads or unloads. */
   onModelsChange = (): void => {};
 
-  constructor({ home, openStore, keychain, startModelProcess }: Ports) {
+  constructor({ home, openStore, keychain, startModelProcess, wires }: Ports) {
     const { events, toolbox, redactor } = this;
     this.settings = new SettingsFile(home, openStore);
     const settings = (): Settings => this.settings.read();
-    const network = new Network(() => settings().offline);
+    const network = new Network(() => settings().offline, wires);
     this.network = network;
 
     this.#database = new Database(join(home, 'steward.db'));
@@ -75,13 +82,19 @@ export class Steward {
 
     const { chats, requests, audit } = this;
     const grants = new ChatGrants();
-    const homelab = new Homelab([new ThisComputer(network)], redactor);
-    const changes = new ChangePath({ requests, audit, grants, redactor, settings });
-    this.gateway = new Gateway({ toolbox, changes, requests, homelab, redactor, settings });
+    const secrets = new Secrets(keychain, (secret) => redactor.learn(secret));
+    this.servers = new Servers(home, this.settings, secrets, network);
+    const homelab = new Homelab(this.servers, redactor);
+    this.homelab = homelab;
+    const consents = new Consents({ requests, audit, grants, redactor, settings });
+    const changes = new ChangePath({ consents, audit, redactor });
+    this.#changes = changes;
+    this.gateway = new Gateway({ toolbox, changes, consents, requests, homelab, network, redactor, settings });
+    this.actions = new Actions(this.gateway);
 
     const onChange = (): void => this.onModelsChange();
     const world = worldOf(toolbox.tools, homelab);
-    this.providers = new Providers(this.settings, new Secrets(keychain, (secret) => redactor.learn(secret)), network);
+    this.providers = new Providers(this.settings, secrets, network);
     this.library = new ModelLibrary({ home, settings: this.settings, network, onChange });
     this.modelHost = new ModelHost({
       home,
@@ -128,7 +141,9 @@ export class Steward {
 
   /** Ends what is under way. A change that is being applied finishes first. */
   async close(): Promise<void> {
-    await Promise.all([this.conversations.quit(), this.library.pauseAll()]);
+    await Promise.all([this.conversations.quit(), this.actions.stopAll(), this.library.pauseAll()]);
+    this.#changes.close();
+    this.servers.close();
     this.modelHost.close();
     await this.network.close();
     this.#lease.release();

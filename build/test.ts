@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundle } from './bundle.ts';
-import { needsOfLab } from './lab/needs.ts';
+import { needsOfLab, needsOfServers } from './lab/needs.ts';
 import { hasMicromamba } from './setup/conda.mjs';
 import { DEBIAN_PACKAGES, ensureDebianPackages } from './setup/debian.ts';
 import { ensureElectron } from './setup/electron.ts';
@@ -75,11 +75,12 @@ const TIERS: Record<string, Tier> = {
   },
   types: { run: () => checks(['typescript', 'tsc', ['-p', '.']], ['typescript', 'tsc', ['-p', 'renderer']]) },
   unit: { run: vitest('unit') },
-  lab: { prepare: needsOfLab, run: vitest('lab') },
+  lab: { prepare: needsOfServers, run: vitest('lab') },
   model: { prepare: needsOfModel, run: vitest('model') },
   e2e: {
     prepare: async () =>
       (await ensureDebianPackages([...DEBIAN_PACKAGES.electron, ...DEBIAN_PACKAGES.desktop, ...DEBIAN_PACKAGES.lab])) ??
+      (await needsOfServers()) ??
       needsOfModel(),
     async run(filters) {
       await Promise.all([ensureElectron(), bundle()]);

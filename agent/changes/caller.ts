@@ -8,6 +8,10 @@ export interface Caller {
   /** Read at each decision, since the user can switch while a card waits. */
   mode(): Mode;
   /** Why this caller's picks may not be exactly what the user meant. */
-  doubt?: string;
+  doubt?(): string | undefined;
+  /** No grant counts for this caller. */
+  alwaysAsks?: boolean;
+  /** What a person wrote, as opposed to a model. */
+  typed?: string;
   signal: AbortSignal;
 }

@@ -1,122 +1,101 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { OUTCOME_LABELS, type Plan } from '../contract/change.ts';
 import { messageOf } from '../contract/format.ts';
-import type { Json, ToolResult } from '../contract/result.ts';
-import type { Settings } from '../contract/settings.ts';
-import type { Step } from '../contract/turn.ts';
-import { type Decision, decide } from '../policy/decide.ts';
-import type { ChatGrants } from '../policy/grants.ts';
-import type { Redactor } from '../policy/redactor.ts';
+import type { ToolResult } from '../contract/result.ts';
+import { REDACTED, type Redactor } from '../policy/redactor.ts';
 import { untilAborted } from '../support/abort.ts';
-import { Queue } from '../support/queue.ts';
-import type { ChangeTool, Draft, ToolContext, Verdict } from '../tools/tool.ts';
-import type { AuditLog, NewAuditEntry } from './audit.ts';
-import type { Caller } from './caller.ts';
-import type { Requests } from './requests.ts';
+import { isLinkLost } from '../support/errors.ts';
+import { Slots } from '../support/slots.ts';
+import type { ChangeTool, Verdict } from '../tools/tool.ts';
+import type { AuditLog } from './audit.ts';
+import type { Attempt, Consent, Consents, Proposal, StepEnding } from './consent.ts';
 
-export type StepEnding = Pick<Step, 'status' | 'outcome'> & { result: ToolResult };
-
-export interface Change {
-  tool: ChangeTool;
-  args: Json;
-  context: ToolContext;
-  caller: Caller;
-  /** Shows the step as waiting until the person has answered. */
-  waitFor<Value>(answer: Promise<Value>): Promise<Value>;
-}
+type Change = Attempt<ChangeTool>;
 
 interface Services {
-  requests: Requests;
+  consents: Consents;
   audit: AuditLog;
-  grants: ChatGrants;
   redactor: Redactor;
-  settings(): Settings;
 }
 
-interface Prepared {
-  plan: Plan;
-  draft: Draft<unknown>;
+interface Prepared extends Proposal {
+  data: unknown;
 }
 
-type Consent = Pick<NewAuditEntry, 'decision' | 'decidedBy'>;
-type Denial = Extract<Decision, { verdict: 'deny' }>;
+interface Applied {
+  entry: number;
+  data: unknown;
+  /** Present if applying has settled the outcome already. */
+  verdict?: Verdict;
+}
 
 const REDRAWN = 'Things changed after the last card was drawn, so here it is again, as they are now.';
 const MAX_DRAWS = 5;
+const LOOK_AGAIN_MS = 4000;
+const LOOKS_AFTER_A_DROP = 150;
 
 /** The one path of every change: prepare, decide, recheck, apply, verify, record. */
 export class ChangePath {
   readonly #services: Services;
-  /** No other change of this process may come between a recheck and its apply. */
-  readonly #oneAtATime = new Queue();
+  /** By server. No other change of this process may come between a recheck and its apply. */
+  readonly #turns = new Map<string, Slots>();
+  readonly #closing = new AbortController();
 
   constructor(services: Services) {
     this.#services = services;
   }
 
   async carryOut(change: Change): Promise<StepEnding> {
-    const atOnce = this.#decide(change);
-    if (atOnce.verdict === 'deny') return this.#refuse(change, atOnce);
+    const { consents } = this.#services;
+    const atOnce = consents.decide(change);
+    if (atOnce.verdict === 'deny') return consents.refuse(change, atOnce);
+    if (!change.tool.restoresSecrets && JSON.stringify(change.args).includes(REDACTED))
+      throw new Error(`${REDACTED} stands for a secret that Steward has hidden, and cannot be used in a change.`);
 
     for (let draw = 1; draw <= MAX_DRAWS; draw++) {
       const prepared = await untilAborted(this.#prepare(change), change.caller.signal);
       if (!('plan' in prepared)) return { status: 'done', result: prepared };
 
-      const consent = await this.#obtainConsent(change, prepared, draw > 1);
+      const consent = await consents.obtain(change, prepared, draw > 1 ? REDRAWN : undefined);
       if ('status' in consent) return consent;
 
-      const applied = await this.#oneAtATime.run(() => this.#recheckAndApply(change, prepared.plan, consent));
+      const applied = await this.#turnAt(prepared.plan).run(() =>
+        this.#recheckAndApply(change, prepared.plan, consent),
+      );
       if (applied === 'stale') continue;
-      return 'status' in applied ? applied : this.#conclude(applied.entry, await this.#verify(change, applied.data));
+      if ('status' in applied) return applied;
+      if (applied.verdict?.outcome === 'unknown') void this.#checkOnceBack(change, applied);
+      return this.#conclude(applied.entry, applied.verdict ?? (await this.#verify(change, applied.data)));
     }
     throw new Error('Things kept changing while this was being decided, so nothing was done. Try again in a moment.');
   }
 
-  #decide({ tool, caller }: Change, prepared?: Prepared): Decision {
-    const { readOnly, grants } = this.#services.settings();
-    const doubt = caller.doubt ?? (prepared?.draft.loose ? 'the name matched only loosely' : undefined);
-    return decide(
-      { tool: tool.name, tier: prepared?.plan.tier ?? tool.tier, targets: prepared?.plan.targets ?? [], doubt },
-      { mode: caller.mode(), readOnly, grants: this.#services.grants.heldBy(caller.chatId, grants) },
-    );
+  /** Gives up waiting for lost servers. Their changes stay unknown. */
+  close(): void {
+    this.#closing.abort();
+  }
+
+  #turnAt({ targets }: Plan): Slots {
+    const server = targets[0]?.connection ?? '';
+    const turn = this.#turns.get(server) ?? new Slots(1);
+    this.#turns.set(server, turn);
+    return turn;
   }
 
   async #prepare({ tool, args, context }: Change): Promise<Prepared | ToolResult> {
     const draft = await tool.prepare(args, context);
     if (!('fingerprint' in draft)) return draft;
-    const { title, targets, details, impact, fingerprint } = draft;
-    const tier = draft.risky ? 'risky' : tool.tier;
-    const plan: Plan = { version: 1, tool: tool.name, tier, title, targets, details, impact, fingerprint };
-    return { draft, plan: this.#services.redactor.deep(plan) };
+    const { data, risky, loose, exhibits, ...shown } = draft;
+    const plan: Plan = { version: 1, tool: tool.name, tier: risky ? 'risky' : tool.tier, ...shown };
+    return { data, loose, plan: { ...this.#services.redactor.deep(plan), ...(exhibits && { exhibits }) } };
   }
 
-  async #obtainConsent(change: Change, prepared: Prepared, isRedrawn: boolean): Promise<Consent | StepEnding> {
-    const { plan } = prepared;
-    const { caller } = change;
-    const decision = this.#decide(change, prepared);
-    if (decision.verdict === 'deny') return this.#refuse(change, decision, plan);
-    if (decision.verdict === 'allow') return { decision: 'granted', decidedBy: decision.by };
-
-    const canAllowForChat = plan.tier !== 'risky' && caller.chatId !== undefined;
-    const card = { kind: 'approval', plan, canAllowForChat, note: isRedrawn ? REDRAWN : decision.note } as const;
-    const { answer, by } = await change.waitFor(this.#services.requests.ask(card, caller));
-    if (answer.type === 'approve') {
-      if (answer.forChat && canAllowForChat && caller.chatId) this.#services.grants.allow(caller.chatId, plan);
-      return { decision: 'approved', decidedBy: by };
-    }
-    const reason = answer.type === 'decline' ? answer.reason || undefined : undefined;
-    this.#record(change, plan, { decision: 'declined', decidedBy: by, reason });
-    const summary = `"${plan.title}" was declined, so nothing was changed.${reason ? ` Reason: ${reason}` : ''}`;
-    return { status: caller.signal.aborted ? 'stopped' : 'declined', result: { summary } };
-  }
-
-  async #recheckAndApply(
-    change: Change,
-    plan: Plan,
-    consent: Consent,
-  ): Promise<{ entry: number; data: unknown } | StepEnding | 'stale'> {
+  async #recheckAndApply(change: Change, plan: Plan, consent: Consent): Promise<Applied | StepEnding | 'stale'> {
+    const { consents } = this.#services;
     const notApplied = (outcomeSummary: string): void =>
-      void this.#record(change, plan, { ...consent, outcome: 'not_applied', outcomeSummary });
+      void consents.record(change, plan, consent, { outcome: 'not_applied', outcomeSummary });
 
     const fresh = await untilAborted(this.#prepare(change), change.caller.signal).catch((error) => {
       notApplied(change.caller.signal.aborted ? 'The turn was stopped first.' : messageOf(error));
@@ -126,50 +105,82 @@ export class ChangePath {
       notApplied('Things had changed by the time it was to be applied.');
       return 'stale';
     }
-    const decision = this.#decide(change, fresh);
+
+    const decision = consents.decide(change, fresh);
     if (decision.verdict === 'deny') {
       notApplied(decision.reason);
-      return this.#refuse(change, decision, plan);
+      return consents.refuse(change, decision, plan);
     }
     if (decision.verdict === 'ask' && consent.decision === 'granted') return 'stale';
 
     // Committed before acting, so that a crash leaves "unknown" rather than no trace.
-    const entry = this.#record(change, plan, { ...consent, outcome: 'applying' });
+    const entry = consents.record(change, plan, consent, { outcome: 'applying' });
+    return { entry, data: fresh.data, verdict: await this.#apply(change, fresh, consent) };
+  }
+
+  async #apply(
+    { tool, context, caller }: Change,
+    { plan, data }: Prepared,
+    consent: Consent,
+  ): Promise<Verdict | undefined> {
+    const secrets = Object.fromEntries(
+      (plan.secrets ?? []).map((name) => [name, consent.secrets?.[name] || randomBytes(20).toString('hex')]),
+    );
+    for (const secret of Object.values(secrets)) this.#services.redactor.learn(secret);
     try {
-      change.context.progress('Applying');
-      // Stop never abandons an apply.
-      await change.tool.apply(fresh.draft.data, { ...change.context, signal: new AbortController().signal });
-      return { entry, data: fresh.draft.data };
+      context.progress('Applying');
+      // Stop never abandons an apply. The tool is told of it, and knows where it can safely break off.
+      return (
+        (await tool.apply(data, { ...context, signal: new AbortController().signal, stop: caller.signal, secrets })) ??
+        undefined
+      );
     } catch (error) {
-      return this.#conclude(entry, { outcome: 'failed', summary: `"${plan.title}" did not work. ${messageOf(error)}` });
+      if (!isLinkLost(error))
+        return { outcome: 'failed', summary: `"${plan.title}" did not work. ${messageOf(error)}` };
+      const next = tool.verify
+        ? 'Steward checks once the server is back, and Activity will say.'
+        : 'Look before you try it again.';
+      return {
+        outcome: 'unknown',
+        summary: `The connection was lost during "${plan.title}", so it may or may not have happened. It is not sent again. ${next}`,
+      };
     }
   }
 
   async #verify({ tool, context }: Change, data: unknown): Promise<Verdict> {
     context.progress('Checking that it worked');
-    return untilAborted(tool.verify(data, context), context.signal).catch((error) => {
-      const why = context.signal.aborted ? 'the check was stopped' : `it could not be checked (${messageOf(error)})`;
-      return { outcome: 'inconclusive', summary: `The change was applied, but ${why}.` };
+    const unchecked = (why: string): Verdict => ({
+      outcome: 'inconclusive',
+      summary: `The change was applied, but ${why}.`,
     });
+    if (!tool.verify) return unchecked('there is no way to check it');
+    return untilAborted(tool.verify(data, context), context.signal).catch((error) =>
+      unchecked(context.signal.aborted ? 'the check was stopped' : `it could not be checked (${messageOf(error)})`),
+    );
+  }
+
+  /** Only looks. A change is never sent twice. */
+  async #checkOnceBack({ tool, context }: Change, { entry, data }: Applied): Promise<void> {
+    const { signal } = this.#closing;
+    for (let look = 0; tool.verify && look < LOOKS_AFTER_A_DROP && !signal.aborted; look++) {
+      const verdict = await sleep(LOOK_AGAIN_MS, undefined, { ref: false, signal })
+        .then(() => tool.verify?.(data, { ...context, signal }))
+        .catch(() => undefined);
+      if (verdict && !signal.aborted)
+        return void this.#conclude(entry, {
+          ...verdict,
+          summary: `Checked once the connection was back. ${verdict.summary}`,
+        });
+    }
   }
 
   #conclude(entry: number, { outcome, ...result }: Verdict): StepEnding {
     this.#services.audit.conclude(entry, outcome, this.#services.redactor.text(result.summary));
     const summary = `${OUTCOME_LABELS[outcome]}: ${result.summary}`;
-    return { status: outcome === 'failed' ? 'failed' : 'done', outcome, result: { ...result, summary } };
-  }
-
-  #refuse(change: Change, { by, reason }: Denial, plan?: Plan): StepEnding {
-    this.#record(change, plan, { decision: 'refused', decidedBy: by, reason });
     return {
-      status: 'refused',
-      result: { summary: `"${plan?.title ?? change.tool.label(change.args)}" was not done. ${reason}` },
+      status: outcome === 'failed' || outcome === 'unknown' ? 'failed' : 'done',
+      outcome,
+      result: { ...result, summary },
     };
-  }
-
-  #record({ tool, args, caller }: Change, plan: Plan | undefined, entry: Consent & Partial<NewAuditEntry>): number {
-    const { audit, redactor } = this.#services;
-    const title = plan?.title ?? tool.label(args);
-    return audit.record(redactor.deep({ tool: tool.name, args, title, plan, askedBy: caller.askedBy, ...entry }));
   }
 }

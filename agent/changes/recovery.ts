@@ -18,7 +18,8 @@ export function closeOrphanedWork({
   audit.concludeOrphans();
   for (const request of requests.declineOrphans(steward(QUIT))) {
     if (request.kind !== 'approval') continue;
-    const { plan, askedBy } = request;
+    const { askedBy } = request;
+    const plan = { ...request.plan, exhibits: undefined };
     audit.record({
       tool: plan.tool,
       args: {},

@@ -28,7 +28,7 @@ export class Requests {
   readonly #database: Database;
   readonly #owner: string;
   readonly #events: Events;
-  readonly #waiting = new Map<string, () => void>();
+  readonly #waiting = new Map<string, (typed?: Decided) => void>();
 
   constructor(database: Database, owner: string, events: Events) {
     this.#database = database;
@@ -55,14 +55,16 @@ export class Requests {
     this.#database.run(sql, request.id, this.#owner, JSON.stringify(request));
 
     const { promise, resolve } = Promise.withResolvers<Decided>();
-    const look = (): void => {
+    /** `given` is this process's own answer, with the passwords that the stored one lacks. */
+    const look = (given?: Decided): void => {
       if (signal.aborted) this.#decide(request.id, steward('The turn was stopped.'));
       else if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);
-      const decided = this.#decision(request.id);
+      const decided = given ?? this.#decision(request.id);
       if (decided) resolve(decided);
     };
-    const poll = setInterval(look, POLL_MS);
-    signal.addEventListener('abort', look);
+    const lookAgain = (): void => look();
+    const poll = setInterval(lookAgain, POLL_MS);
+    signal.addEventListener('abort', lookAgain);
     this.#waiting.set(request.id, look);
     try {
       this.#events.emit({ type: 'request.opened', request });
@@ -71,7 +73,7 @@ export class Requests {
       return decided;
     } finally {
       clearInterval(poll);
-      signal.removeEventListener('abort', look);
+      signal.removeEventListener('abort', lookAgain);
       this.#waiting.delete(request.id);
     }
   }
@@ -87,10 +89,15 @@ export class Requests {
           : 'This is a question: answer it in its chat.',
       );
     }
+    const hasSecrets = decided.answer.type === 'approve' && Object.values(decided.answer.secrets ?? {}).some(Boolean);
+    if (hasSecrets && !this.#waiting.has(request.id) && !this.#decision(request.id))
+      throw new Error(
+        'A password is never stored, so it has to be typed where this card was raised. Approve without one to have it generated.',
+      );
     // After a sleep, an answer can get here before the poll has noticed the time.
     if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);
     const wasFirst = this.#decide(request.id, decided);
-    this.#waiting.get(request.id)?.();
+    this.#waiting.get(request.id)?.(wasFirst ? decided : undefined);
     if (wasFirst) return request;
 
     const { answer, by } = this.#decision(request.id) ?? decided;
@@ -105,8 +112,10 @@ export class Requests {
   }
 
   #decide(id: string, { answer, by }: Decided): boolean {
-    const sql = 'UPDATE requests SET answer = ?, decided_by = ?, owner = NULL WHERE id = ? AND answer IS NULL';
-    return this.#database.run(sql, JSON.stringify(answer), by, id).changes === 1;
+    // Exhibits are not redacted, so they are kept only while the card waits.
+    const sql = `UPDATE requests SET answer = ?, decided_by = ?, owner = NULL, body = json_remove(body, '$.plan.exhibits')
+      WHERE id = ? AND answer IS NULL`;
+    return this.#database.run(sql, JSON.stringify({ ...answer, secrets: undefined }), by, id).changes === 1;
   }
 
   #decision(id: string): Decided | undefined {

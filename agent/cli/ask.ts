@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { messageOf } from '../contract/format.ts';
+import { KEY_WARNING, keysIn } from '../contract/secret-shapes.ts';
 import { BUILT_IN } from '../contract/settings.ts';
 import { answerOf, type Turn } from '../contract/turn.ts';
 import type { ModelChoice } from '../models/chooser.ts';
@@ -14,6 +15,13 @@ export interface AskOptions extends ModelOptions {
   chat?: string;
   approve: string[];
   json?: boolean;
+}
+
+/** A script is only warned: it cannot be asked. */
+async function confirmSendingKey(): Promise<void> {
+  printAside(KEY_WARNING, 'yellow');
+  if (isInteractive() && !/^y(es)?$/i.test((await prompt('Send it anyway? [y]es, [n]o: '))?.trim() ?? ''))
+    throw new Error('Nothing was sent.');
 }
 
 /** A chat in the terminal, of one question or many. */
@@ -44,6 +52,7 @@ class TerminalChat {
 
   async ask(text: string): Promise<Turn> {
     const { conversations, models, modelHost, chats } = this.#steward;
+    if (keysIn(text).length) await confirmSendingKey();
     const mode = this.isPlanning ? 'plan' : 'execute';
     const wasLoaded = modelHost.loaded;
     this.#printed = '';

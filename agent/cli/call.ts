@@ -1,4 +1,5 @@
 import type { StepEvent } from '../contract/events.ts';
+import { viewText } from '../contract/result.ts';
 import { parseCall } from '../models/model.ts';
 import type { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
@@ -33,6 +34,7 @@ export async function call(steward: Steward, name: string, written: string, opti
     {
       askedBy: terminalUser(),
       mode: () => (options.plan ? 'plan' : 'execute'),
+      typed: written,
       signal: abort.signal,
       report: (event: StepEvent) => events.emit(event),
       familiesLoaded: () => {},
@@ -40,7 +42,10 @@ export async function call(steward: Steward, name: string, written: string, opti
   );
   if (result && !options.json) {
     if (status === 'done') printOut(resultText(result));
-    else printAside(result.summary, 'red');
+    else {
+      printAside(result.summary, 'red');
+      for (const view of result.views ?? []) printOut(viewText(view));
+    }
   }
   return status === 'done' && outcome !== 'still_failing' ? 0 : 1;
 }

@@ -3,8 +3,8 @@ import type { Answer, Request } from '../contract/change.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
-import { Queue } from '../support/queue.ts';
-import { isInteractive, printAside, prompt, terminalUser } from './terminal.ts';
+import { Slots } from '../support/slots.ts';
+import { isInteractive, printAside, prompt, promptSecret, terminalUser } from './terminal.ts';
 
 export interface CardPolicy {
   /** The tools that `--approve` names. */
@@ -20,8 +20,16 @@ async function askPerson(request: Request, signal: AbortSignal): Promise<Answer>
   }
   const always = request.canAllowForChat ? ', [a]llow for this chat' : '';
   const typed = (await prompt(`Approve? [y]es${always}, [n]o, or a reason to decline: `, signal))?.trim() ?? '';
-  if (/^y(es)?$/i.test(typed)) return { type: 'approve' };
-  if (always && /^a(llow|lways)?$/i.test(typed)) return { type: 'approve', forChat: true };
+  const forChat = always !== '' && /^a(llow|lways)?$/i.test(typed);
+  if (forChat || /^y(es)?$/i.test(typed)) {
+    const secrets: Record<string, string> = {};
+    for (const name of request.plan.secrets ?? []) {
+      const secret = await promptSecret(`${name} (empty to have it generated): `, signal);
+      if (secret === undefined) return { type: 'decline' };
+      secrets[name] = secret;
+    }
+    return { type: 'approve', forChat, secrets };
+  }
   return { type: 'decline', reason: /^(no?)?$/i.test(typed) ? undefined : typed.slice(0, 2000) };
 }
 
@@ -46,7 +54,7 @@ export function answerCards(steward: Steward, { approve, coversRisky }: CardPoli
   const policy = { approve: tools.map(({ name }) => name), coversRisky };
   const prompts = new Map<string, AbortController>();
   // Two questions can be open at once, and there is one keyboard.
-  const keyboard = new Queue();
+  const keyboard = new Slots(1);
 
   steward.events.listen((event) => {
     if (event.type === 'request.closed') prompts.get(event.requestId)?.abort();

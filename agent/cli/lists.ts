@@ -17,6 +17,14 @@ function list<Item>(items: Item[], { json }: ListOptions, row: (item: Item) => s
 export const listTools = ({ toolbox }: Steward, options: ListOptions): void =>
   list(toolbox.listing(), options, ({ name, family, tier, description }) => [name, family, tier, description], '');
 
+export const listConnections = ({ settings }: Steward, options: ListOptions): void =>
+  list(
+    settings.read().connections,
+    options,
+    ({ name, kind, address, sudo }) => [name, kind, address, sudo ? 'sudo' : ''],
+    'Steward looks after this computer only. "steward connect ssh NAME USER@HOST" adds a server.',
+  );
+
 export const listChats = ({ chats }: Steward, options: ListOptions): void =>
   list(
     chats.list(),

@@ -5,7 +5,8 @@ import { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
 import { ask, chatInTerminal } from './ask.ts';
 import { call } from './call.ts';
-import { answerRequest, listAudit, listChats, listRequests, listTools } from './lists.ts';
+import { connect, disconnect, testConnection, withConnectOptions, withFingerprints } from './connect.ts';
+import { answerRequest, listAudit, listChats, listConnections, listRequests, listTools } from './lists.ts';
 import { withModelOptions } from './model-options.ts';
 import { terminalPorts } from './ports.ts';
 import { printAside } from './terminal.ts';
@@ -66,6 +67,19 @@ withModel(command('ask <question...>', 'ask one question')).action((words, _, se
 withCards(command('call <tool> [json]', 'run one tool, with no model')).action((tool, json, _, self) =>
   withSteward((steward) => call(steward, tool, json ?? '{}', self.optsWithGlobals())),
 );
+withConnectOptions(
+  command('connect <kind> <name> <address>', 'add a server: connect ssh nas admin@192.168.1.10'),
+).action((kind, name, address, _, self) =>
+  withSteward((steward) => connect(steward, [kind, name, address], self.optsWithGlobals())),
+);
+command('connections', 'list the servers').action(() =>
+  withSteward((steward) => listConnections(steward, program.opts())),
+);
+withFingerprints(command('test <name>', 'log in to a server, and say what it has and lacks')).action((name, _, self) =>
+  withSteward((steward) => testConnection(steward, name, self.optsWithGlobals())),
+);
+command('disconnect <name>', 'forget a server').action((name) => withSteward((steward) => disconnect(steward, name)));
+
 command('tools', 'list the tools').action(() => withSteward((steward) => listTools(steward, program.opts())));
 command('chats', 'list the chats').action(() => withSteward((steward) => listChats(steward, program.opts())));
 command('audit', 'list changes, refusals and decisions, newest first')

@@ -5,12 +5,19 @@ import { type Finding, type ToolResult, viewText } from '../contract/result.ts';
 import { printAside } from './terminal.ts';
 
 const SEVERITY_STYLES = { critical: 'red', warning: 'yellow', info: 'blue', ok: 'green' } as const;
+const HEADINGS = { read: 'Read', outbound: 'Off the network', change: 'Change', risky: 'Risky change' };
 const CLEAR_LINE = '\r\x1b[K';
 
-const findingText = ({ severity, summary, evidence, advice, fix }: Finding): string =>
-  [`[${severity}] ${summary}`, ...evidence, ...(advice ? [advice] : []), ...(fix ? [`Fix: ${fix.label}`] : [])].join(
-    '\n  ',
-  );
+const findingText = ({ severity, isExpected, summary, evidence, advice, link, fix }: Finding): string =>
+  [
+    `[${isExpected ? 'expected' : severity}] ${summary}`,
+    ...evidence,
+    advice,
+    link && `${link.label}: ${link.url}`,
+    fix && `Fix: ${fix.label}`,
+  ]
+    .filter(Boolean)
+    .join('\n  ');
 
 export function resultText({ summary, findings = [], views = [] }: ToolResult): string {
   const isOnlyFindings = summary === findings.map((finding) => finding.summary).join(' ');
@@ -20,13 +27,17 @@ export function resultText({ summary, findings = [], views = [] }: ToolResult): 
 export function requestText(request: Request): string {
   if (request.kind === 'question')
     return [request.question, ...request.choices.map((choice, at) => `${at + 1}. ${choice}`)].join('\n  ');
-  const { title, tier, details, impact } = request.plan;
+  const { title, tier, details, exhibits = [], warnings = [], secrets = [], impact } = request.plan;
   const lines = [
-    ...details.map(({ label, value }) => `${label}: ${value}`),
+    ...details.map(({ label, value }) => `${label}: ${value.replaceAll('\n', '\n    ')}`),
+    // The bar keeps their lines from passing for the card's own.
+    ...exhibits.flatMap((exhibit) => [`${exhibit.title}:`, ...exhibit.text.split('\n').map((line) => `│ ${line}`)]),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...(secrets.length ? [`Generated, unless you type them: ${secrets.join(', ')}`] : []),
     impact,
     ...(request.note ? [request.note] : []),
   ];
-  return [`${tier === 'risky' ? 'Risky change' : 'Change'}: ${title} (${request.id})`, ...lines].join('\n  ');
+  return [`${HEADINGS[tier]}: ${title} (${request.id})`, ...lines].join('\n  ');
 }
 
 /** Shows steps, findings and cards on standard error as they happen. */

@@ -35,8 +35,17 @@ export function printTable(rows: string[][], whenEmpty: string): void {
 const history: string[] = [];
 
 /** One line from the keyboard, or undefined after Ctrl+D or once the signal has fired. Ctrl+C is passed on. */
-export function prompt(query: string, signal?: AbortSignal): Promise<string | undefined> {
-  const lines: Interface = createInterface({ input: process.stdin, output: process.stderr, history, signal });
+export const prompt = (query: string, signal?: AbortSignal): Promise<string | undefined> =>
+  readLine(query, createInterface({ input: process.stdin, output: process.stderr, history, signal }));
+
+/** The same, with nothing shown or remembered. */
+export async function promptSecret(query: string, signal?: AbortSignal): Promise<string | undefined> {
+  const lines = createInterface({ input: process.stdin, terminal: true, historySize: 0, signal });
+  process.stderr.write(query);
+  return readLine('', lines).finally(() => process.stderr.write('\n'));
+}
+
+function readLine(query: string, lines: Interface): Promise<string | undefined> {
   return new Promise((resolve) => {
     lines.on('close', () => resolve(undefined));
     lines.on('SIGINT', () => {

@@ -1,21 +1,23 @@
 import type Docker from 'dockerode';
 import { formatList } from '../contract/format.ts';
-import type { Target } from '../contract/result.ts';
+import { type Target, targetName } from '../contract/result.ts';
 import { nearestNames, squash } from '../support/text.ts';
 import type { Engine } from './docker/engine.ts';
-import type { Server } from './server.ts';
+import type { DockerEndpoint, Server } from './server.ts';
 
 export const COMPOSE = {
   project: 'com.docker.compose.project',
   service: 'com.docker.compose.service',
   dependsOn: 'com.docker.compose.depends_on',
+  folder: 'com.docker.compose.project.working_dir',
+  files: 'com.docker.compose.project.config_files',
+  envFile: 'com.docker.compose.project.environment_file',
 };
 
 /** A server together with its Docker engine. */
-export interface Site {
+export interface Site extends Omit<DockerEndpoint, 'client'> {
   server: Server;
   engine: Engine;
-  sharesFiles: boolean;
 }
 
 export interface App {
@@ -29,6 +31,7 @@ export interface App {
   ports: number[];
   project?: string;
   service?: string;
+  labels: Record<string, string>;
   site: Site;
 }
 
@@ -44,6 +47,7 @@ export function appOf(site: Site, listed: Docker.ContainerInfo): App {
     ports: [...new Set((listed.Ports ?? []).map(({ PublicPort }) => PublicPort).filter(Boolean))],
     project: listed.Labels?.[COMPOSE.project],
     service: listed.Labels?.[COMPOSE.service],
+    labels: listed.Labels ?? {},
     site,
   };
 }
@@ -60,14 +64,17 @@ export interface AppMatch {
   exact: boolean;
 }
 
-/** The apps that go by a name as people say it. A miss lists the nearest names. */
-export function matchApps(apps: App[], name: string): AppMatch {
-  const typed = name.trim().replace(/^\/|\/$/g, '');
+const bare = (name: string): string => name.trim().replace(/^\/|\/$/g, '');
+
+/** The apps that go by a name as people say it. */
+export function appsNamed(apps: App[], name: string): AppMatch | undefined {
+  const typed = bare(name);
   const wanted = squash(typed);
   const isSame = (candidate?: string): boolean => wanted !== '' && squash(candidate ?? '') === wanted;
   const exactTests: ((app: App) => boolean)[] = [
     (app) => app.name === typed,
     (app) => isSame(app.name),
+    (app) => typed.includes('/') && isSame(targetName(targetOf(app))),
     (app) => typed.length >= 12 && app.id.startsWith(typed.toLowerCase()),
   ];
   const looseTests: typeof exactTests = [
@@ -80,20 +87,38 @@ export function matchApps(apps: App[], name: string): AppMatch {
     const matching = apps.filter(test);
     if (matching.length) return { apps: matching, exact: exactTests.includes(test) };
   }
+  return undefined;
+}
+
+/** A miss lists the nearest names, and why some servers could not be looked at. */
+export function matchApps(apps: App[], name: string, unseen: string[]): AppMatch {
+  const match = appsNamed(apps, name);
+  if (match) return match;
+  const typed = bare(name);
   const nearest = nearestNames(
     typed,
     apps.map((app) => app.name),
   );
   const hint = nearest.length ? `The nearest names are ${formatList(nearest)}.` : 'There are no apps here at all.';
-  throw new Error(`There is no app called "${typed}". ${hint}`);
+  const where = unseen.length ? ' on the servers that answer' : '';
+  throw new Error([`There is no app called "${typed}"${where}.`, ...unseen, hint].join(' '));
 }
 
 export function onlyApp({ apps }: AppMatch, name: string): App {
   const [app, ...others] = apps;
   if (app && others.length === 0) return app;
+  const isSpread = others.some(({ site }) => site !== app?.site);
   const names = formatList(
-    apps.map((candidate) => candidate.name),
+    apps.map((candidate) => (isSpread ? targetName(targetOf(candidate)) : candidate.name)),
     { limit: 8, or: true },
   );
   throw new Error(`"${name.trim()}" could mean ${names}. Name one of them.`);
+}
+
+/** One app, or all the parts of one Compose project. */
+export function appOrProject(match: AppMatch, name: string): [App, ...App[]] {
+  const [first, ...others] = match.apps;
+  const isOneProject =
+    first?.project && others.every(({ project, site }) => project === first.project && site === first.site);
+  return isOneProject ? [first, ...others] : [onlyApp(match, name)];
 }

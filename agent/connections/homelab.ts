@@ -1,55 +1,107 @@
-import { formatList } from '../contract/format.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatList, messageOf } from '../contract/format.ts';
 import type { Redactor } from '../policy/redactor.ts';
-import { squash } from '../support/text.ts';
-import { type App, type AppMatch, appOf, matchApps, onlyApp } from './apps.ts';
+import { errorCode } from '../support/errors.ts';
+import { type App, type AppMatch, appOf, appsNamed, matchApps, onlyApp, type Site } from './apps.ts';
 import { Engine } from './docker/engine.ts';
 import type { Server } from './server.ts';
+import type { Servers } from './servers.ts';
 
 export interface AppQuery {
   name: string;
   server?: string;
 }
 
+interface Gathered {
+  apps: App[];
+  failures: unknown[];
+}
+
+/** How long a server is waited for once the others have what is wanted, and how long if it was off last time. */
+const GRACE_MS = 1500;
+const GRACE_WHEN_OFF_MS = 100;
+
 /** All that Steward looks after, found by the names that people use. */
 export class Homelab {
-  readonly #servers: Server[];
+  readonly #servers: Servers;
   readonly #redactor: Redactor;
   readonly #seenContainers = new Set<string>();
 
-  constructor(servers: Server[], redactor: Redactor) {
+  constructor(servers: Servers, redactor: Redactor) {
     this.#servers = servers;
     this.#redactor = redactor;
-    redactor.spare(servers.map(({ name }) => name));
   }
 
   /** The named server, or all of them. */
   servers(name?: string): Server[] {
-    if (!name?.trim()) return this.#servers;
-    const wanted = squash(name).replace(/^(localhost|thiscomputer)$/, 'local');
-    const found = this.#servers.filter((server) => squash(server.name) === wanted);
-    if (found.length) return found;
-    const known = formatList(this.#servers.map((server) => `"${server.name}"`));
-    throw new Error(
-      `There is no server called "${name.trim()}". Steward knows ${known}. Leave the server out to look on all.`,
+    const servers = name?.trim() ? [this.#servers.find(name)] : this.#servers.all();
+    this.#redactor.spare(servers.map((server) => server.name));
+    return servers;
+  }
+
+  /** The server that a change is for. Among several, Steward does not guess. */
+  server(name?: string): Server {
+    const servers = this.servers(name);
+    const [only] = servers;
+    if (only && servers.length === 1) return only;
+    const names = formatList(
+      servers.map((server) => `"${server.name}"`),
+      { or: true },
     );
+    throw new Error(`On which server? Give ${names} as "server".`);
+  }
+
+  async siteOf(server: Server): Promise<Site> {
+    const { client, ...access } = await server.docker();
+    return { server, ...access, engine: new Engine(client, this.#redactor, this.#seenContainers) };
   }
 
   async appsOn(server: Server): Promise<App[]> {
-    const { client, sharesFiles } = await server.docker();
-    const site = { server, sharesFiles, engine: new Engine(client, this.#redactor, this.#seenContainers) };
+    const site = await this.siteOf(server);
     return (await site.engine.list()).map((listed) => appOf(site, listed)).sort((a, b) => a.name.localeCompare(b.name));
   }
 
-  async apps(server?: string): Promise<App[]> {
-    return (await Promise.all(this.servers(server).map((each) => this.appsOn(each)))).flat();
+  /** Before showing what a server prints, which may quote any of its apps' passwords. */
+  async learnSecretsOn(server: Server): Promise<void> {
+    await this.siteOf(server)
+      .then(({ engine }) => engine.learnAllSecrets())
+      .catch(() => {});
+  }
+
+  /** The apps of those servers that answer promptly. */
+  async appsAtHand(): Promise<App[]> {
+    return (await this.#gather(undefined, (apps) => apps.length > 0)).apps;
   }
 
   async findApps({ name, server }: AppQuery): Promise<AppMatch> {
-    return matchApps(await this.apps(server), name);
+    const { apps, failures } = await this.#gather(server, (found) => appsNamed(found, name) !== undefined);
+    if (failures.length === this.servers(server).length)
+      throw failures.length === 1 ? failures[0] : new Error(failures.map(messageOf).join(' '));
+    const unseen = failures.filter((failure) => errorCode(failure) !== 'no_docker');
+    return matchApps(apps, name, unseen.map(messageOf));
   }
 
   async findApp(query: AppQuery): Promise<App & { exact: boolean }> {
     const match = await this.findApps(query);
     return { ...onlyApp(match, query.name), exact: match.exact };
+  }
+
+  async #gather(name: string | undefined, isEnough: (apps: App[]) => boolean): Promise<Gathered> {
+    const servers = this.servers(name);
+    const listed = new Map<Server, App[]>();
+    const failures: unknown[] = [];
+    const soFar = (): App[] => servers.flatMap((server) => listed.get(server) ?? []);
+    const { promise: enough, resolve } = Promise.withResolvers<void>();
+
+    const waits = servers.map((server) => {
+      const grace = server.isOff ? GRACE_WHEN_OFF_MS : GRACE_MS;
+      const listing = this.appsOn(server).then(
+        (apps) => isEnough(listed.set(server, apps) && soFar()) && resolve(),
+        (error) => failures.push(error),
+      );
+      return Promise.race([listing, enough.then(() => sleep(grace, undefined, { ref: false }))]);
+    });
+    await Promise.all(waits);
+    return { apps: soFar(), failures };
   }
 }

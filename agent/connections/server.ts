@@ -1,4 +1,8 @@
+import type { Duplex } from 'node:stream';
 import type Docker from 'dockerode';
+import { capitalize } from '../contract/format.ts';
+import type { Target } from '../contract/result.ts';
+import type { Rights, Shell } from './shell/shell.ts';
 
 export interface Disk {
   mount: string;
@@ -6,6 +10,8 @@ export interface Disk {
   used: number;
   /** What an ordinary user can still write: less than `total - used` where blocks are reserved. */
   free: number;
+  /** The share of its inodes in use, where the file system has a fixed number. */
+  inodesUsed?: number;
 }
 
 export interface Vitals {
@@ -21,16 +27,55 @@ export interface DockerEndpoint {
   client: Docker;
   /** Whether the engine's paths are this server's own. They are not under Docker Desktop, or over TCP. */
   sharesFiles: boolean;
+  /** How a program on the server reaches the same engine: DOCKER_HOST, and the rights that it takes. */
+  address: string;
+  rights: Rights;
 }
 
 /** A machine that Steward looks after. Tools do all their I/O through this, and so run on any. */
 export interface Server {
   readonly name: string;
+  /** What a sentence calls it. */
+  readonly title: string;
+  readonly platform: NodeJS.Platform;
+  /** The last try to reach it failed. */
+  readonly isOff: boolean;
+  /** Where new apps go. `~` is the home of the server's user. */
+  readonly appsFolder: string;
+  readonly shell: Shell;
   /** Throws, saying why and what to do, where there is no engine to be had. */
   docker(): Promise<DockerEndpoint>;
   vitals(): Promise<Vitals>;
   /** The disk that holds a path, `missing` if there is no such path, or undefined if Steward may not look. */
   diskOf(path: string): Promise<Disk | 'missing' | undefined>;
+  /** Those under which others reach it. */
+  addresses(): Promise<string[]>;
+  /** A TCP connection to a port on the server's own loopback, or on another of its addresses. */
+  dial(host: string, port: number): Promise<Duplex>;
+  close(): void;
 }
+
+/** Something that keeps Steward from a server, or from a part of it. `code` is the cause of the finding that tells of it. */
+export class ServerProblem extends Error {
+  readonly code: 'server_unreachable' | 'login_refused' | 'host_key_refused' | 'link_lost' | 'no_docker' | 'not_linux';
+
+  constructor(code: ServerProblem['code'], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function requireLinux({ platform, title }: Server, what: string): void {
+  if (platform === 'linux') return;
+  const system = platform === 'darwin' ? 'is a Mac' : 'runs Windows';
+  throw new ServerProblem('not_linux', `${capitalize(what)} works on Linux only, and ${title} ${system}.`);
+}
+
+/** For the start of a sentence. A name stays as it was given. */
+export const subjectOf = ({ name, title }: Server): string => (title === name ? name : capitalize(title));
+
+export const partOf = ({ name }: Server, kind: string, id: string): Target => ({ connection: name, kind, id });
+
+export const wholeOf = (server: Server): Target => partOf(server, 'server', server.name);
 
 export const fractionUsed = ({ used, free }: Disk): number => used / (used + free);

@@ -3,6 +3,12 @@ import type { Fact, Json, Target } from './result.ts';
 
 export type Tier = 'read' | 'outbound' | 'change' | 'risky';
 
+export interface Exhibit {
+  type: 'command' | 'diff';
+  title: string;
+  text: string;
+}
+
 /** A change as its card shows it. An approval is bound to exactly this. */
 export interface Plan {
   version: 1;
@@ -11,6 +17,15 @@ export interface Plan {
   title: string;
   targets: Target[];
   details: Fact[];
+  /** What makes this case dangerous, one line for each. */
+  warnings?: string[];
+  /**
+   * A command, or diffs. The card shows these unredacted, since whatever looks like a secret could hide anything.
+   * So their tool redacts what it took from the server, and leaves what the caller wrote.
+   */
+  exhibits?: Exhibit[];
+  /** The variables that the card has a password box for. */
+  secrets?: string[];
   /** What the user will notice, written by code. */
   impact: string;
   /** Stands for the state that the plan was made for. When it differs, the card is drawn again. */
@@ -51,8 +66,19 @@ export type Request = (ApprovalBody | QuestionBody) & {
   expiresAt: number;
 };
 
+/** Each goes into one line of a file or of a program's input. */
+export const secretSchema = z
+  .string()
+  .max(4096)
+  .regex(/^\P{Cc}*$/u, 'A password cannot hold a line break or a control character');
+
 export const answerSchema = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('approve'), forChat: z.boolean().optional() }),
+  z.strictObject({
+    type: z.literal('approve'),
+    forChat: z.boolean().optional(),
+    /** By variable. One that is left out is generated. They are handed to the tool, and never stored. */
+    secrets: z.record(z.string(), secretSchema).optional(),
+  }),
   z.strictObject({ type: z.literal('decline'), reason: z.string().trim().max(2000).optional() }),
   z.strictObject({ type: z.literal('reply'), text: z.string().trim().min(1).max(2000) }),
 ]);

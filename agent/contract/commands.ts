@@ -1,14 +1,30 @@
 import { z } from 'zod';
-import { type AuditEntry, answerSchema } from './change.ts';
+import { type AuditEntry, answerSchema, secretSchema } from './change.ts';
 import type { NumberedEvent } from './events.ts';
-import { type ModelRef, modelRefSchema, modelTraitsSchema, modeSchema, providerSchema } from './settings.ts';
-import type { AppState, ModelCheck, ProviderStatus } from './state.ts';
+import type { Finding } from './result.ts';
+import {
+  type ModelRef,
+  modelRefSchema,
+  modelTraitsSchema,
+  modeSchema,
+  providerSchema,
+  serverOptionsSchema,
+  sshConnectionSchema,
+} from './settings.ts';
+import type { AppState, ModelCheck, ProviderStatus, ServerGlance, ServerTest } from './state.ts';
 import type { Turn } from './turn.ts';
 
 export const MAX_QUESTION_LENGTH = 32_000;
 
 const nothing = z.strictObject({});
 const byId = z.strictObject({ id: z.string() });
+
+const byName = z.strictObject({ name: z.string() });
+/** The fingerprints of the host keys that the user has just accepted. */
+const accepted = z.array(z.string()).optional();
+
+/** Who a card says asked for it, when a button on the Overview page raised it. */
+export const OVERVIEW_PAGE = 'the Overview page';
 
 /** Every command that the window can send, with the input that the main process accepts for it. */
 export const commandInputs = {
@@ -27,6 +43,22 @@ export const commandInputs = {
   'request.answer': byId.extend({ answer: answerSchema }),
   'audit.list': z.strictObject({ limit: z.int().positive() }),
   'settings.update': z.record(z.string(), z.unknown()),
+  'overview.glance': byName,
+  'overview.updates': byName,
+  'action.start': z.strictObject({ tool: z.string(), args: z.record(z.string(), z.unknown()) }),
+  'action.dismiss': byId,
+  'server.aliases': nothing,
+  'server.save': z.strictObject({
+    connection: sshConnectionSchema,
+    /** The name of the server that is being edited. */
+    replaces: z.string().optional(),
+    password: secretSchema.optional(),
+    sudoPassword: secretSchema.optional(),
+    accepted,
+  }),
+  'server.saveThisComputer': serverOptionsSchema.extend({ sudoPassword: secretSchema.optional() }),
+  'server.test': byName.extend({ accepted }),
+  'server.remove': byName,
   'provider.list': nothing,
   'provider.save': providerSchema.partial({ id: true }).extend({ key: z.string().trim().optional() }),
   'provider.remove': byId,
@@ -56,6 +88,12 @@ interface CommandResults {
   'chat.send': { chatId: string };
   'chat.takeReturned': ReturnedQuestion[];
   'audit.list': AuditEntry[];
+  'overview.glance': ServerGlance;
+  'overview.updates': Finding[];
+  'server.aliases': string[];
+  'server.save': ServerTest;
+  'server.saveThisComputer': ServerTest;
+  'server.test': ServerTest;
   'provider.list': ProviderStatus[];
   'provider.save': ProviderStatus;
   'provider.models': string[];
@@ -65,6 +103,8 @@ interface CommandResults {
 
 export type CommandName = keyof typeof commandInputs;
 export type CommandInput<Name extends CommandName> = z.output<(typeof commandInputs)[Name]>;
+/** The same, before defaults are filled in. */
+export type CommandArguments<Name extends CommandName> = z.input<(typeof commandInputs)[Name]>;
 export type CommandResult<Name extends CommandName> = Name extends keyof CommandResults
   ? CommandResults[Name]
   : unknown;
@@ -74,7 +114,7 @@ export type Reply<Value> = { ok: true; value: Value } | { ok: false; error: stri
 
 /** All that the sandboxed window can reach. */
 export interface Bridge {
-  send<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<Reply<CommandResult<Name>>>;
+  send<Name extends CommandName>(name: Name, input: CommandArguments<Name>): Promise<Reply<CommandResult<Name>>>;
   listen(listener: (event: NumberedEvent) => void): void;
   pathOf(file: File): string;
 }

@@ -1,3 +1,5 @@
+import type { Expectation } from './settings.ts';
+
 export type Json = Record<string, unknown>;
 
 /** Something that a tool acts on. `connection` is the name of a server. */
@@ -28,6 +30,9 @@ export interface Finding {
   advice?: string;
   /** Its arguments come from the server's own state, never from log text. */
   fix?: ToolCall & { label: string };
+  link?: { label: string; url: string };
+  /** The user has marked it so, and it no longer counts as a problem. */
+  isExpected?: boolean;
 }
 
 export interface Fact {
@@ -44,8 +49,8 @@ export interface Gauge {
 /** Results are made of these few shapes, so that neither the window nor the terminal knows any tool. */
 export type View =
   | { type: 'facts'; facts: Fact[] }
-  | { type: 'gauges'; gauges: Gauge[] }
-  | { type: 'table'; columns: string[]; rows: string[][] }
+  | { type: 'gauges'; title?: string; gauges: Gauge[] }
+  | { type: 'table'; title?: string; columns: string[]; rows: string[][] }
   | { type: 'text'; title: string; text: string };
 
 export interface ToolResult {
@@ -53,16 +58,37 @@ export interface ToolResult {
   summary: string;
   findings?: Finding[];
   views?: View[];
+  /** It holds a stranger's text. From then on, no blanket grant covers a change in this chat. */
+  isUntrusted?: boolean;
 }
 
-export const isProblem = ({ severity }: Finding): boolean => severity === 'critical' || severity === 'warning';
+export const isProblem = ({ severity, isExpected }: Finding): boolean =>
+  !isExpected && (severity === 'critical' || severity === 'warning');
 
-export const worstFirst = (findings: Finding[]): Finding[] =>
-  findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+const rankOf = ({ severity, isExpected }: Finding): number =>
+  isExpected ? SEVERITIES.length : SEVERITIES.indexOf(severity);
+
+export const worstFirst = (findings: Finding[]): Finding[] => findings.toSorted((a, b) => rankOf(a) - rankOf(b));
 
 export const targetName = ({ connection, id }: Target): string => `${connection}/${id}`;
 
+export const expectationOf = ({ cause, target }: Finding): Expectation => ({ cause, target: targetName(target) });
+
+export const isSameExpectation = (a: Expectation, b: Expectation): boolean =>
+  a.cause === b.cause && a.target.toLowerCase() === b.target.toLowerCase();
+
+export const withExpected = (findings: Finding[], expected: Expectation[]): Finding[] =>
+  findings.map((finding) =>
+    expected.some((each) => isSameExpectation(each, expectationOf(finding)))
+      ? { ...finding, isExpected: true }
+      : finding,
+  );
+
 export function viewText(view: View): string {
+  return ('title' in view && view.title ? `${view.title}:\n` : '') + bodyOf(view);
+}
+
+function bodyOf(view: View): string {
   switch (view.type) {
     case 'facts':
       return view.facts.map(({ label, value }) => `${label}: ${value}`).join('\n');
@@ -71,6 +97,6 @@ export function viewText(view: View): string {
     case 'table':
       return [view.columns, ...view.rows].map((cells) => cells.join(' | ')).join('\n');
     case 'text':
-      return `${view.title}:\n${view.text}`;
+      return view.text;
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { typedHost } from './hosts.ts';
 
 /** One of a few words, in any letter case and with stray spaces forgiven. */
 const word = <const Words extends [string, ...string[]]>(...words: Words) =>
@@ -39,7 +40,49 @@ export type ModelTraits = z.infer<typeof modelTraitsSchema>;
 const grantSchema = z.strictObject({ tool: name.toLowerCase(), target: name.optional() });
 export type Grant = z.infer<typeof grantSchema>;
 
+export const THIS_COMPUTER = 'local';
+
+export const hostSchema = z.string().transform((typed, context) => {
+  const host = typedHost(typed);
+  if (!host) context.addIssue(`"${typed.trim()}" is not a host name such as example.com`);
+  return host ?? '';
+});
+
+/** What every server has, this computer too. */
+export const serverOptionsSchema = z.strictObject({
+  sudo: z.boolean().default(false),
+  sudoPasswordVariable: name.optional(),
+  appsFolder: name.regex(/^(~$|~?\/)/, 'Give a whole path, such as /srv/apps or ~/apps').default('~/apps'),
+});
+
+export const sshConnectionSchema = serverOptionsSchema.extend({
+  kind: word('ssh'),
+  name: name.regex(/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,39}$/u, 'Use up to 40 letters, digits, spaces, dots and dashes'),
+  address: name,
+  /** `key` also asks the SSH agent. */
+  login: word('key', 'password').default('key'),
+  identity: name.optional(),
+  jump: name.optional(),
+  /** Holds the password, or the key's passphrase. */
+  passwordVariable: name.optional(),
+});
+export type SshConnection = z.infer<typeof sshConnectionSchema>;
+
+const hasDistinctNames = (connections: SshConnection[]): boolean =>
+  new Set([THIS_COMPUTER, ...connections.map((each) => each.name.toLowerCase())]).size > connections.length;
+
+/** A finding that the user knows of and wants no alarm about. `target` is `server/name`. */
+const expectationSchema = z.strictObject({ cause: name.toLowerCase(), target: name });
+export type Expectation = z.infer<typeof expectationSchema>;
+
 export const settingsSchema = z.strictObject({
+  connections: z
+    .array(sshConnectionSchema)
+    .refine(hasDistinctNames, 'Each needs a name of its own, other than "local"')
+    .default([]),
+  thisComputer: serverOptionsSchema.prefault({}),
+  allowedHosts: z.array(hostSchema).default([]),
+  expected: z.array(expectationSchema).default([]),
   model: modelRefSchema.optional(),
   models: z.array(modelTraitsSchema).default([]),
   providers: z.array(providerSchema).default([]),

@@ -1,6 +1,7 @@
 import type { Request, Tier } from './change.ts';
+import type { Finding, Gauge } from './result.ts';
 import type { Provider, Settings } from './settings.ts';
-import type { Chat } from './turn.ts';
+import type { Chat, Step } from './turn.ts';
 
 export interface Download {
   received: number;
@@ -52,6 +53,31 @@ export interface AppState {
   localModels: LocalModel[];
   loadedModel: LoadedModel | null;
   tools: ToolListing[];
+  /** What the Overview page's buttons have started, until each is dismissed. */
+  actions: Step[];
+}
+
+export interface HostKey {
+  host: string;
+  type: string;
+  fingerprint: string;
+}
+
+export interface InventoryItem {
+  name: string;
+  isThere: boolean;
+  detail: string;
+}
+
+/** `isSecretUnsaved`: there is no keychain, so the password lasts only until Steward quits. */
+export type ServerTest = { unknownKey: HostKey } | { inventory: InventoryItem[]; isSecretUnsaved?: boolean };
+
+/** One server on the Overview page. */
+export interface ServerGlance {
+  isReachable: boolean;
+  findings: Finding[];
+  gauges: Gauge[];
+  apps: { name: string; project?: string; status: string; isRunning: boolean }[];
 }
 
 export interface ProviderStatus {

@@ -1,16 +1,40 @@
 import { promises as dns, type LookupAddress } from 'node:dns';
-import { isIP, type LookupFunction } from 'node:net';
-import ipaddr from 'ipaddr.js';
+import { once } from 'node:events';
+import { connect, isIP, type LookupFunction } from 'node:net';
+import type { Duplex } from 'node:stream';
 import type { Dispatcher } from 'undici';
+import { isLocal, isPublicAddress } from './addresses.ts';
 
-const LOCAL_RANGES = new Set(['loopback', 'private', 'linkLocal', 'uniqueLocal']);
-const LOCAL_NAME = /^[^.]+\.?$|\.(local|localhost|localdomain|lan|home|home\.arpa|internal)\.?$/i;
+/** The system's own ways onto the network. Tests hand in others. */
+export interface Wires {
+  resolve(hostname: string): Promise<LookupAddress[]>;
+  nameServers(): string[];
+  /** Connects to one of these addresses, and looks nothing up. */
+  connect(addresses: LookupAddress[], port: number, signal?: AbortSignal): Promise<Duplex>;
+}
 
-export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
+export type Dial = (host: string, port: number) => Promise<Duplex>;
 
-const isLocalAddress = (address: string): boolean => LOCAL_RANGES.has(ipaddr.process(address).range());
+/** A `fetch` whose connections last until it is closed. */
+export interface Fetcher extends AsyncDisposable {
+  fetch: typeof globalThis.fetch;
+}
 
-export class OfflineError extends Error {
+const SYSTEM_WIRES: Wires = {
+  resolve: (hostname) => dns.lookup(hostname, { all: true }),
+  nameServers: () => dns.getServers(),
+  async connect(addresses, port, signal) {
+    const lookup: LookupFunction = (_name, _options, done) => done(null, addresses);
+    const socket = connect({ host: 'checked', port, lookup, autoSelectFamily: true, noDelay: true, signal });
+    await once(socket, 'connect');
+    return socket.on('error', () => {});
+  },
+};
+
+/** Steward itself would not make this connection. */
+export class RefusedAddress extends Error {}
+
+export class OfflineError extends RefusedAddress {
   constructor(host: string) {
     super(
       `Steward is set to stay offline, and ${host} is not on the local network. ` +
@@ -19,67 +43,100 @@ export class OfflineError extends Error {
   }
 }
 
+/** HTTP over whatever `dial` connects to. It is asked for every connection, on redirects too. */
+export function fetcherOver(dial: Dial): Fetcher {
+  let pool: Dispatcher | undefined;
+  const open = ({ Agent, buildConnector }: typeof import('undici')): Dispatcher => {
+    const secure = buildConnector({});
+    return new Agent({
+      // A model on a CPU can read a long prompt for many minutes before its first byte.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      connect(options, done) {
+        const isTls = options.protocol === 'https:';
+        dial(options.hostname, Number(options.port) || (isTls ? 443 : 80)).then(
+          (socket) => (isTls ? secure({ ...options, httpSocket: socket as never }, done) : done(null, socket as never)),
+          (error) => done(error, null),
+        );
+      },
+    });
+  };
+  return {
+    async fetch(input, init) {
+      const undici = await import('undici');
+      pool ??= open(undici);
+      const response = await undici
+        .fetch(input as string, { ...(init as object), dispatcher: pool })
+        .catch((error: Error) => {
+          throw error.cause instanceof RefusedAddress ? error.cause : error;
+        });
+      return response as unknown as Response;
+    },
+    [Symbol.asyncDispose]: async () => pool?.destroy(),
+  };
+}
+
+const CONNECT_PATIENCE_MS = 10_000;
+
 /** Every outgoing connection starts here, which is what makes the offline switch hold. */
 export class Network {
   readonly #isOffline: () => boolean;
-  readonly #resolve: Resolver;
+  readonly #wires: Wires;
   /** One pool per position of the switch, so that a connection made online is never reused offline. */
-  readonly #pools = new Map<boolean, Dispatcher>();
+  readonly #pools = {
+    online: fetcherOver((host, port) => this.dial(host, port)),
+    offline: fetcherOver((host, port) => this.dial(host, port)),
+  };
 
-  constructor(isOffline: () => boolean, resolve: Resolver = (hostname) => dns.lookup(hostname, { all: true })) {
+  constructor(isOffline: () => boolean, wires: Partial<Wires> = {}) {
     this.#isOffline = isOffline;
-    this.#resolve = resolve;
+    this.#wires = { ...SYSTEM_WIRES, ...wires };
+  }
+
+  /** Throws if the host is plainly beyond the local network while Steward is to stay offline. */
+  requireAllowed(host: string): void {
+    if (!isLocal(host) && this.#isOffline()) throw new OfflineError(host);
   }
 
   /** Resolves a host, or refuses it. Offline, a public name is not even looked up: that too would leave. */
   async addressesOf(host: string): Promise<LookupAddress[]> {
-    const isOffline = this.#isOffline();
+    this.requireAllowed(host);
     const family = isIP(host);
-    if (isOffline && !family && !LOCAL_NAME.test(host)) throw new OfflineError(host);
-    const addresses = family ? [{ address: host, family }] : await this.#resolve(host);
-    if (isOffline && !addresses.every(({ address }) => isLocalAddress(address))) throw new OfflineError(host);
+    const addresses = family ? [{ address: host, family }] : await this.#wires.resolve(host);
+    if (this.#isOffline() && !addresses.every(({ address }) => isLocal(address))) throw new OfflineError(host);
     return addresses;
   }
 
-  readonly fetch: typeof globalThis.fetch = async (input, init) => {
-    const undici = await import('undici');
-    const dispatcher = this.#pool(undici);
-    const response = await undici.fetch(input as string, { ...(init as object), dispatcher }).catch((error: Error) => {
-      throw error.cause instanceof OfflineError ? error.cause : error;
-    });
-    return response as unknown as Response;
-  };
+  nameServers(): string[] {
+    return this.#wires.nameServers();
+  }
+
+  /** The signal also ends the connection once it is made. */
+  async dial(host: string, port: number, signal?: AbortSignal): Promise<Duplex> {
+    return this.#connect(await this.addressesOf(host), port, signal);
+  }
+
+  /** For an address that a model or a stranger chose. The socket goes to the very addresses that were checked. */
+  async dialPublic(host: string, port: number, signal?: AbortSignal): Promise<Duplex> {
+    const addresses = await this.addressesOf(host);
+    if (!addresses.every(({ address }) => isPublicAddress(address)))
+      throw new RefusedAddress(
+        `${host} is a private, loopback or reserved address, and only public ones may be read this way.`,
+      );
+    return this.#connect(addresses, port, signal);
+  }
+
+  readonly fetch: typeof globalThis.fetch = (input, init) =>
+    this.#pools[this.#isOffline() ? 'offline' : 'online'].fetch(input, init);
 
   async close(): Promise<void> {
-    await Promise.all([...this.#pools.values()].map((pool) => pool.destroy()));
+    await Promise.all(Object.values(this.#pools).map((pool) => pool[Symbol.asyncDispose]()));
   }
 
-  #pool({ Agent, buildConnector }: typeof import('undici')): Dispatcher {
-    const isOffline = this.#isOffline();
-    const dial = buildConnector({ lookup: this.#lookup });
-    const pool =
-      this.#pools.get(isOffline) ??
-      new Agent({
-        // A model on a CPU can read a long prompt for many minutes before its first byte.
-        headersTimeout: 0,
-        bodyTimeout: 0,
-        // Node skips the lookup for a literal address, so those are checked here, on redirects too.
-        connect: (options, done) => {
-          if (!isIP(options.hostname)) return dial(options, done);
-          this.addressesOf(options.hostname).then(
-            () => dial(options, done),
-            (error) => done(error, null),
-          );
-        },
-      });
-    this.#pools.set(isOffline, pool);
-    return pool;
+  async #connect(addresses: LookupAddress[], port: number, signal?: AbortSignal): Promise<Duplex> {
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(new Error('no answer came')), CONNECT_PATIENCE_MS);
+    const either = AbortSignal.any([patience.signal, ...(signal ? [signal] : [])]);
+    return this.#wires.connect(addresses, port, either).finally(() => clearTimeout(timer));
   }
-
-  readonly #lookup: LookupFunction = (hostname, { all }, done) => {
-    this.addressesOf(hostname).then(
-      (addresses) => done(null, all ? addresses : (addresses[0]?.address ?? ''), addresses[0]?.family),
-      (error) => done(error, ''),
-    );
-  };
 }

@@ -29,12 +29,14 @@ export class Secrets {
     return found;
   }
 
-  async set(account: string, value: string): Promise<void> {
+  async set(account: string, value: string): Promise<KeyPlace> {
     try {
       await (await this.#keychain()).setPassword(SERVICE, account, value);
       this.#untilQuit.delete(account);
+      return 'keychain';
     } catch {
       this.#untilQuit.set(account, value);
+      return 'memory';
     }
   }
 

@@ -1,7 +1,7 @@
 import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
-import type { Turn } from '../contract/turn.ts';
+import { stepsOf, type Turn } from '../contract/turn.ts';
 import type { Model, ModelRequest } from '../models/model.ts';
 import type { ChatGrants } from '../policy/grants.ts';
 import type { Redactor } from '../policy/redactor.ts';
@@ -145,7 +145,12 @@ export class Conversations {
       chatId,
       // Switching to Plan takes hold at once; a turn that began in Plan stays there.
       mode: () => (mode === 'plan' ? mode : (this.#services.chats.find(chatId)?.mode ?? mode)),
-      doubt: info.kind === 'tool-calling' ? undefined : 'this step was picked from a menu, which can be mistaken',
+      doubt: () => {
+        const hasReadStranger = [...earlier, running.turn].flatMap(stepsOf).some(({ result }) => result?.isUntrusted);
+        if (hasReadStranger) return 'this chat has read a web page, which could have planted the idea';
+        return info.kind === 'tool-calling' ? undefined : 'this step was picked from a menu, which can be mistaken';
+      },
+      typed: [...earlier, running.turn].map(({ question }) => question).join('\n'),
       signal: running.abort.signal,
       report: running.emit,
       familiesLoaded: (names) => {

@@ -10,9 +10,10 @@ export interface Entry {
   families: string[];
 }
 
-function findingText({ severity, summary, evidence, advice, fix }: Finding): string {
-  const lines = [`[${severity}] ${summary}`, ...evidence.map((line) => `- ${line}`)];
+function findingText({ severity, isExpected, summary, evidence, advice, fix, link }: Finding): string {
+  const lines = [`[${isExpected ? 'expected' : severity}] ${summary}`, ...evidence.map((line) => `- ${line}`)];
   if (advice) lines.push(`Advice: ${advice}`);
+  if (link) lines.push(`${link.label}: ${link.url}`);
   if (fix) lines.push(`Fix: ${fix.tool} ${JSON.stringify(fix.args)}`);
   return lines.join('\n');
 }

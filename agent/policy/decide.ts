@@ -1,4 +1,5 @@
 import type { Tier } from '../contract/change.ts';
+import { coversHost } from '../contract/hosts.ts';
 import { type Target, targetName } from '../contract/result.ts';
 import type { Grant, Mode } from '../contract/settings.ts';
 
@@ -11,14 +12,16 @@ export interface PolicyCall {
   doubt?: string;
 }
 
-export interface PolicyContext {
-  mode: Mode;
-  readOnly: boolean;
-  /** The grants that belong to this caller. */
-  grants: HeldGrant[];
+/** The grants that belong to one caller, each with where it came from. */
+export interface Held {
+  grants: (Grant & { source: string })[];
+  hosts: { host: string; source: string }[];
 }
 
-export type HeldGrant = Grant & { source: string };
+export interface PolicyContext extends Held {
+  mode: Mode;
+  readOnly: boolean;
+}
 
 export type Decision =
   | { verdict: 'allow'; by: string }
@@ -26,23 +29,26 @@ export type Decision =
   | { verdict: 'deny'; by: string; reason: string };
 
 /** The one policy. It is pure, and its order is the order of precedence. */
-export function decide(call: PolicyCall, { mode, readOnly, grants }: PolicyContext): Decision {
+export function decide(call: PolicyCall, { mode, readOnly, grants, hosts }: PolicyContext): Decision {
   if (call.tier === 'read') return { verdict: 'allow', by: 'policy' };
 
-  if (call.tier !== 'outbound') {
-    if (readOnly)
-      return {
-        verdict: 'deny',
-        by: 'read-only',
-        reason: 'Steward is set to read-only. That can be switched off in Settings.',
-      };
-    if (mode === 'plan')
-      return {
-        verdict: 'deny',
-        by: 'Plan mode',
-        reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".',
-      };
+  if (call.tier === 'outbound') {
+    const [first, ...others] = call.targets.map(({ id }) => hosts.find(({ host }) => coversHost(host, id)));
+    return first && others.every(Boolean) ? { verdict: 'allow', by: first.source } : { verdict: 'ask' };
   }
+
+  if (readOnly)
+    return {
+      verdict: 'deny',
+      by: 'read-only',
+      reason: 'Steward is set to read-only. That can be switched off in Settings.',
+    };
+  if (mode === 'plan')
+    return {
+      verdict: 'deny',
+      by: 'Plan mode',
+      reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".',
+    };
   if (call.tier === 'risky') return { verdict: 'ask', note: 'This is a risky change, so Steward always asks.' };
 
   const forTool = call.targets.length ? grants.filter(({ tool }) => tool === call.tool) : [];

@@ -1,15 +1,19 @@
 import type { Plan } from '../contract/change.ts';
 import { targetName } from '../contract/result.ts';
-import type { Grant } from '../contract/settings.ts';
-import type { HeldGrant } from './decide.ts';
+import type { Settings } from '../contract/settings.ts';
+import type { Held } from './decide.ts';
+
+const [IN_CHAT, IN_SETTINGS] = ['a grant for this chat', 'a grant in Settings'];
 
 /** What "allow for this chat" has allowed. Held in memory only, so it ends when Steward does. */
 export class ChatGrants {
-  readonly #byChat = new Map<string, HeldGrant[]>();
+  readonly #byChat = new Map<string, Held>();
 
-  allow(chatId: string, { tool, targets }: Plan): void {
-    const added = targets.map((target) => ({ tool, target: targetName(target), source: 'a grant for this chat' }));
-    this.#byChat.set(chatId, [...(this.#byChat.get(chatId) ?? []), ...added]);
+  allow(chatId: string, { tool, tier, targets }: Plan): void {
+    const held = this.#byChat.get(chatId) ?? { grants: [], hosts: [] };
+    if (tier === 'outbound') held.hosts.push(...targets.map(({ id }) => ({ host: id, source: IN_CHAT })));
+    else held.grants.push(...targets.map((target) => ({ tool, target: targetName(target), source: IN_CHAT })));
+    this.#byChat.set(chatId, held);
   }
 
   forget(chatId: string): void {
@@ -17,8 +21,11 @@ export class ChatGrants {
   }
 
   /** The standing grants from Settings, and those of the chat if there is one. */
-  heldBy(chatId: string | undefined, standing: Grant[]): HeldGrant[] {
-    const own = chatId ? (this.#byChat.get(chatId) ?? []) : [];
-    return [...own, ...standing.map((grant) => ({ ...grant, source: 'a grant in Settings' }))];
+  heldBy(chatId: string | undefined, { grants, allowedHosts }: Settings): Held {
+    const own = chatId ? this.#byChat.get(chatId) : undefined;
+    return {
+      grants: [...(own?.grants ?? []), ...grants.map((grant) => ({ ...grant, source: IN_SETTINGS }))],
+      hosts: [...(own?.hosts ?? []), ...allowedHosts.map((host) => ({ host, source: IN_SETTINGS }))],
+    };
   }
 }

@@ -1,10 +1,10 @@
-import { isPlainWord, isSecretVariable, type Span, secretsByShape } from './secret-shapes.ts';
+import { isPlainWord, isSecretVariable, type Span, secretsByShape } from '../contract/secret-shapes.ts';
 
 export const REDACTED = '[redacted]';
 
 /** Shorter values would match ordinary words and numbers wherever they stand. */
 const MIN_KNOWN_LENGTH = 5;
-const PLACEHOLDER = /^(password|admin|secret|changeme|default|example|guest|\$\{?\w+\}?|\[redacted\])$/i;
+const PLACEHOLDER = /^(password|admin|secret|changeme|default|example|guest|\$\{?\w+(:?\?[^}]*)?\}?|\[redacted\])$/i;
 const NAMES_SOMETHING = /(USER|USERNAME|HOST|HOSTNAME|_DB|DATABASE)$/;
 /** Under these keys a bare word is Steward's own vocabulary, on which code depends. */
 const VOCABULARY = new Set([

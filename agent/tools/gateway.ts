@@ -1,5 +1,7 @@
 import type { Caller } from '../changes/caller.ts';
-import type { ChangePath, StepEnding } from '../changes/change-path.ts';
+import type { ChangePath } from '../changes/change-path.ts';
+import type { Attempt, Consents, StepEnding } from '../changes/consent.ts';
+import { reachOut } from '../changes/outbound.ts';
 import type { Requests } from '../changes/requests.ts';
 import type { Homelab } from '../connections/homelab.ts';
 import type { StepEvent } from '../contract/events.ts';
@@ -7,6 +9,7 @@ import { messageOf } from '../contract/format.ts';
 import type { Json, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
 import type { Step } from '../contract/turn.ts';
+import type { Network } from '../host/network.ts';
 import type { Call } from '../models/model.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import { newId } from '../store/ids.ts';
@@ -23,11 +26,16 @@ export interface CallSession extends Caller {
 interface Services {
   toolbox: Toolbox;
   changes: ChangePath;
+  consents: Consents;
+  network: Network;
   requests: Requests;
   homelab: Homelab;
   redactor: Redactor;
   settings(): Settings;
 }
+
+/** Whole names only: having typed example.com is not having typed a name under it. */
+const namesIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)*/gu) ?? [];
 
 /** The one way to run a tool, for models and scripts alike. It validates, redacts and cuts for all of them. */
 export class Gateway {
@@ -89,14 +97,17 @@ export class Gateway {
     update: (changes: Partial<Step>) => void,
   ): Promise<StepEnding> {
     session.signal.throwIfAborted();
-    const { toolbox, changes, requests, homelab, settings } = this.#services;
+    const { toolbox, requests, homelab, network, redactor, settings } = this.#services;
     const waitFor = <Value>(answer: Promise<Value>): Promise<Value> => {
       update({ status: 'waiting' });
       return answer.finally(() => update({ status: 'running' }));
     };
     const context: ToolContext = {
       homelab,
+      network,
+      redactor,
       settings: settings(),
+      wasTyped: (name) => namesIn(session.typed ?? '').includes(name.toLowerCase()),
       signal: session.signal,
       progress: (progress) => update({ progress }),
       ask: async (question, choices) => {
@@ -112,11 +123,17 @@ export class Gateway {
     // A model may know a tool's name without having loaded it.
     session.familiesLoaded([tool.family]);
 
-    const ending: StepEnding =
-      tool.tier === 'read'
-        ? { status: 'done', result: await untilAborted(tool.run(args, context), session.signal) }
-        : await changes.carryOut({ tool, args, context, caller: session, waitFor });
+    const ending = await this.#byTier({ tool, args, context, caller: session, waitFor });
     return { ...ending, result: this.#bounded(ending.result, context.settings.limits.resultKilobytes * 1024) };
+  }
+
+  async #byTier({ tool, ...attempt }: Attempt): Promise<StepEnding> {
+    if (tool.tier === 'outbound') return reachOut({ tool, ...attempt }, this.#services.consents);
+    if (tool.tier !== 'read') return this.#services.changes.carryOut({ tool, ...attempt });
+    return {
+      status: 'done',
+      result: await untilAborted(tool.run(attempt.args, attempt.context), attempt.caller.signal),
+    };
   }
 
   /** Redacts before it cuts, so that no secret is left half showing and past recognition. */

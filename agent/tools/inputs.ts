@@ -1,6 +1,20 @@
 import { z } from 'zod';
+import { hostSchema } from '../contract/settings.ts';
 
 export const nameInput = z.string().trim().min(1).max(200);
+
+/** A host as people give it, in any letter case or as a whole URL. */
+export const hostInput = z
+  .string()
+  .max(2000)
+  .pipe(hostSchema)
+  .refine((host) => !host.includes('*'), 'Give one name, without a *');
+
+export const folderInput = z
+  .string()
+  .trim()
+  .max(4096)
+  .regex(/^(~$|~?\/)/, 'Give a whole path, such as /srv/media');
 
 export const onServer = { server: z.string().max(200).optional() };
 

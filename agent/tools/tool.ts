@@ -3,11 +3,17 @@ import type { Homelab } from '../connections/homelab.ts';
 import type { Outcome, Plan } from '../contract/change.ts';
 import type { Json, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
+import type { Network } from '../host/network.ts';
+import type { Redactor } from '../policy/redactor.ts';
 
 /** The I/O that a tool may use. It reaches for nothing else. */
 export interface ToolContext {
   homelab: Homelab;
+  network: Network;
+  redactor: Redactor;
   settings: Settings;
+  /** Whether a person wrote this name, as opposed to a model. */
+  wasTyped(name: string): boolean;
   signal: AbortSignal;
   progress(text: string): void;
   /** Resolves with the user's reply, or undefined if there was none. */
@@ -16,16 +22,33 @@ export interface ToolContext {
   loadFamilies(families: string[]): string[];
 }
 
+/** `signal` never fires here. */
+export interface ApplyContext extends ToolContext {
+  /** The user's Stop, for the parts that can safely be broken off. */
+  stop: AbortSignal;
+  /** A value for each of the plan's `secrets`. */
+  secrets: Record<string, string>;
+}
+
 /** One thing that people ask of a tool. Guided turns and preloading are built from these alone. */
 export interface Intent {
   /** The line in a model's menu, such as `restart {app}`. */
   command: string;
-  /** The call, with `{app}` where the name goes, and `{size}`, `{age}`, `{text}` or `{number}` for a detail. */
+  /**
+   * The call, with `{app}` where the name goes, `{size}`, `{age}`, `{text}` or `{number}` for a detail, and `{url}`,
+   * `{host}`, `{address}`, `{path}`, `{service}`, `{tag}` or `{command}` for something taken letter for letter from the message.
+   */
   args: Json;
   /** Ways to ask for it. Those of a change are commands, and one must match before it is picked unasked. */
   phrasings: string[];
+  /** It counts only for a message that holds one of these, which keeps a narrow intent from claiming everyday words. */
+  cues?: string[];
   /** Picked when nothing else fits: one for a named app, and one for none. */
   isDefault?: boolean;
+  /** Its app may be a whole Compose project, or one that is not installed yet. */
+  takes?: 'project' | 'absent app';
+  /** A read that is asked for by a command, such as "update plex", and whose findings' fixes carry that out. */
+  leadsToFix?: boolean;
 }
 
 interface ToolBasics<Input> {
@@ -61,11 +84,29 @@ export interface ChangeTool<Input = unknown, Data = unknown> extends ToolBasics<
   tier: 'change' | 'risky';
   /** Changes nothing. Returns a result instead of a plan when there is nothing to do. */
   prepare(input: Input, context: ToolContext): Promise<Draft<Data> | ToolResult>;
-  apply(data: Data, context: ToolContext): Promise<void>;
-  verify(data: Data, context: ToolContext): Promise<Verdict>;
+  /** Returns a verdict if it had to check its own work, so as to take it back. */
+  apply(data: Data, context: ApplyContext): Promise<void> | Promise<Verdict | undefined>;
+  /** Only looks, so it also serves to find out what became of a change whose connection was lost. */
+  verify?(data: Data, context: ToolContext): Promise<Verdict>;
+  /** It may be given text that holds redaction marks, and sees to it that none is written. */
+  restoresSecrets?: boolean;
 }
 
-export type Tool = ReadTool | ChangeTool;
+/** What a call would send off the network, and to whom. With no hosts, nothing leaves and nobody is asked. */
+export interface Errand<Data> {
+  hosts: string[];
+  sends: string;
+  data: Data;
+}
+
+export interface OutboundTool<Input = unknown, Data = unknown> extends ToolBasics<Input> {
+  tier: 'outbound';
+  /** Sends nothing off the network. */
+  prepare(input: Input, context: ToolContext): Promise<Errand<Data>>;
+  run(data: Data, context: ToolContext): Promise<ToolResult>;
+}
+
+export type Tool = ReadTool | OutboundTool | ChangeTool;
 
 export interface Family {
   name: string;
@@ -74,8 +115,11 @@ export interface Family {
   tools: Tool[];
 }
 
+export const changesSomething = (tool: Tool): tool is ChangeTool => tool.tier === 'change' || tool.tier === 'risky';
+
 export const CORE = 'core';
 
-// These two exist only so that TypeScript infers a tool's input from its schema.
+// These exist only so that TypeScript infers a tool's input from its schema.
 export const readTool = <Input>(tool: ReadTool<Input>): ReadTool<Input> => tool;
+export const outboundTool = <Input, Data>(tool: OutboundTool<Input, Data>): OutboundTool<Input, Data> => tool;
 export const changeTool = <Input, Data>(tool: ChangeTool<Input, Data>): ChangeTool<Input, Data> => tool;

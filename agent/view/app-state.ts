@@ -15,6 +15,7 @@ export class StatePublisher {
   constructor(steward: Steward) {
     this.#steward = steward;
     steward.onModelsChange = () => void this.#publishModels();
+    steward.actions.onChange = () => void this.#publish(this.#work());
     steward.settings.onWrite = () => void this.publishAll();
     steward.events.listen(({ type }) => /^(turn|request)\./.test(type) && this.#publish(this.#work()));
     this.#timer = setInterval(() => {
@@ -37,8 +38,9 @@ export class StatePublisher {
     clearInterval(this.#timer);
   }
 
-  #work(): Pick<AppState, 'chats' | 'requests'> {
-    return { chats: this.#steward.chats.list(), requests: this.#steward.requests.pending() };
+  #work(): Pick<AppState, 'chats' | 'requests' | 'actions'> {
+    const { chats, requests, actions } = this.#steward;
+    return { chats: chats.list(), requests: requests.pending(), actions: actions.list() };
   }
 
   #settings(): Pick<AppState, 'settings' | 'settingsProblem'> {

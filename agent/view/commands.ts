@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { sshAliases } from '../connections/ssh/route.ts';
 import {
   type CommandInput,
   type CommandName,
@@ -15,13 +16,14 @@ import type { Steward } from '../steward.ts';
 import { describeIssues } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';
 import type { StatePublisher } from './app-state.ts';
+import { glanceAt, updateFindings } from './overview.ts';
 
 type Handlers = {
   [Name in CommandName]: (input: CommandInput<Name>) => CommandResult<Name> | Promise<CommandResult<Name>>;
 };
 
 function handlersFor(steward: Steward, state: StatePublisher): Handlers {
-  const { conversations, chats, settings, providers, library, modelHost, models } = steward;
+  const { conversations, chats, settings, providers, library, modelHost, models, servers } = steward;
   const setTraits = (traits: ModelTraits): void =>
     settings.update({ models: [...settings.read().models.filter((other) => !sameModel(other, traits)), traits] });
   const useIfFirst = (id: string): void => {
@@ -66,6 +68,15 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       if (risky) throw new Error(`${risky.name} is risky, so Steward always asks first.`);
       settings.update(changes);
     },
+    'overview.glance': ({ name }) => glanceAt(name, steward),
+    'overview.updates': ({ name }) => updateFindings(name, steward),
+    'action.start': (call) => steward.actions.start(call),
+    'action.dismiss': ({ id }) => steward.actions.dismiss(id),
+    'server.aliases': sshAliases,
+    'server.save': (server) => servers.save(server),
+    'server.saveThisComputer': (options) => servers.saveThisComputer(options),
+    'server.test': ({ name, accepted }) => servers.test(name, accepted),
+    'server.remove': ({ name }) => servers.remove(name),
     'provider.list': () => providers.list(),
     'provider.save': (provider) => providers.save(provider),
     'provider.remove': ({ id }) => providers.remove(id),

@@ -1,4 +1,18 @@
+import { hasMicromamba } from '../setup/conda.mjs';
 import { DEBIAN_PACKAGES, ensureDebianPackages, isRoot } from '../setup/debian.ts';
+import { ensureServerArchive } from '../setup/server-image.ts';
+import { composeProgram } from './rack.ts';
+
+/** The same for a lab with disposable servers and a registry. */
+export async function needsOfServers(): Promise<string | undefined> {
+  const missing = (await needsOfLab()) ?? (await ensureDebianPackages(DEBIAN_PACKAGES.servers));
+  if (missing) return missing;
+  if (!hasMicromamba()) return 'install micromamba, which fetches Docker Compose.';
+  const archive = ensureServerArchive();
+  composeProgram();
+  await archive;
+  return undefined;
+}
 
 /** Installs what the lab needs where it may. Otherwise says what is missing. */
 export async function needsOfLab(): Promise<string | undefined> {

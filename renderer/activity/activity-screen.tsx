@@ -2,6 +2,7 @@ import { ChevronRight, History } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import type { AuditEntry } from '../../agent/contract/change.ts';
 import { capitalize, revealHidden } from '../../agent/contract/format.ts';
+import { ExhibitView } from '../requests/exhibit.tsx';
 import { OutcomeBadge } from '../results/outcome-badge.tsx';
 import { send } from '../state/bridge.ts';
 import { Empty, Failure } from '../ui/feedback.tsx';
@@ -26,13 +27,16 @@ function Entry({ entry }: { entry: AuditEntry }): ReactElement {
     <details>
       <summary className="whole-row">
         <Row title={revealHidden(title)} about={`${capitalize(decision)} by ${decidedBy} · asked by ${askedBy}`}>
-          <OutcomeBadge ending={outcome ?? (decision === 'refused' ? decision : 'declined')} />
+          <OutcomeBadge ending={outcome ?? decision} />
           <time className="muted">{timeText(at)}</time>
           <ChevronRight className="chevron" />
         </Row>
       </summary>
-      <div className="padded">
+      <div className="padded stack">
         <Facts facts={[...(plan?.details ?? []), ...facts]} />
+        {plan?.exhibits?.map((exhibit) => (
+          <ExhibitView key={exhibit.title} exhibit={exhibit} />
+        ))}
       </div>
     </details>
   );

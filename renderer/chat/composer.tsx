@@ -1,5 +1,6 @@
 import { ArrowUp, ClipboardList, Play, Square } from 'lucide-react';
-import { type KeyboardEvent, type ReactElement, useEffect, useRef } from 'react';
+import { type KeyboardEvent, type ReactElement, useEffect, useMemo, useRef } from 'react';
+import { KEY_WARNING, keysIn } from '../../agent/contract/secret-shapes.ts';
 import type { Chat, Turn } from '../../agent/contract/turn.ts';
 import { act, send } from '../state/bridge.ts';
 import { editDraft, NEW_CHAT, useDrafts } from '../state/drafts.ts';
@@ -31,6 +32,7 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
   const box = chat?.id ?? NEW_CHAT;
   const { text = '', problem, isReturned } = useDrafts((drafts) => drafts[box]) ?? {};
   const field = useRef<HTMLTextAreaElement>(null);
+  const keys = useMemo(() => keysIn(text), [text]);
   const isTyping = text !== '';
   const stop = (): void => chat && act('chat.stop', { id: chat.id });
 
@@ -48,8 +50,11 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
     if (event.key === 'Escape' && chat?.running) stop();
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
-    void submit();
+    if (keys.length === 0) void submit();
   }
+
+  const removeKeys = (): void =>
+    editDraft(box, { text: keys.reduce((rest, key) => rest.replaceAll(key, '[redacted]'), text) });
 
   return (
     <div className="composer column">
@@ -59,6 +64,21 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
           action={isReturned && <Button onClick={() => submit(true)}>Answer without a model</Button>}
         >
           {problem}
+        </Notice>
+      )}
+      {keys.length > 0 && (
+        <Notice
+          tone="warning"
+          action={
+            <>
+              <Button onClick={removeKeys}>Remove it</Button>
+              <Button kind="quiet" onClick={() => submit()}>
+                Send anyway
+              </Button>
+            </>
+          }
+        >
+          {KEY_WARNING}
         </Notice>
       )}
       <div className="composer-box panel">
@@ -78,7 +98,13 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
           {chat?.running ? (
             <IconButton kind="primary" icon={Square} label="Stop" onClick={stop} />
           ) : (
-            <IconButton kind="primary" icon={ArrowUp} label="Send" disabled={!text.trim()} onClick={() => submit()} />
+            <IconButton
+              kind="primary"
+              icon={ArrowUp}
+              label="Send"
+              disabled={!text.trim() || keys.length > 0}
+              onClick={() => submit()}
+            />
           )}
         </div>
       </div>

@@ -1,9 +1,12 @@
 import { Fragment, type ReactNode } from 'react';
-import type { Finding } from '../../agent/contract/result.ts';
+import type { Finding, Target, ToolCall } from '../../agent/contract/result.ts';
 import { type Step, stepsOf, type Turn } from '../../agent/contract/turn.ts';
 import { FindingCard } from '../results/finding-card.tsx';
 import { OutcomeBadge } from '../results/outcome-badge.tsx';
 import { ResultViews } from '../results/result-view.tsx';
+import { useApp } from '../state/app.ts';
+import { act } from '../state/bridge.ts';
+import { go } from '../state/route.ts';
 import { Button } from '../ui/inputs.tsx';
 import { ask } from './ask.ts';
 
@@ -13,14 +16,22 @@ interface Props {
   offersFixes: boolean;
 }
 
+/** An app's fix goes on in the chat. A server's is carried out where its progress shows. */
+function startFix({ tool, args }: ToolCall, { kind, id, connection }: Target, chatId: string): void {
+  const where = useApp.getState().settings.connections.length ? ` on ${connection}` : '';
+  if (kind === 'app') return void ask(`${tool === 'update_app' ? 'Update' : 'Fix'} ${id}${where}`, chatId);
+  act('action.start', { tool, args });
+  go('overview');
+}
+
 /** What steps found and changed. Beside a finding, a log is only evidence, and stays in the folded steps. */
 export function StepResults({ steps, turn, offersFixes }: Props): ReactNode {
   const fixButton = ({ fix, target }: Finding): ReactNode =>
     offersFixes &&
     fix &&
     !stepsOf(turn).some(({ tool }) => tool === fix.tool) && (
-      <Button title={fix.label} onClick={() => ask(`Fix ${target.id}`, turn.chatId)}>
-        Fix…
+      <Button title={fix.label} onClick={() => startFix(fix, target, turn.chatId)}>
+        {fix.tool === 'update_app' ? 'Update…' : 'Fix…'}
       </Button>
     );
   return steps.map(({ id, label, status, outcome, result: { findings = [], views = [] } = {} }) => {
@@ -34,7 +45,11 @@ export function StepResults({ steps, turn, offersFixes }: Props): ReactNode {
           </p>
         )}
         {findings.map((finding) => (
-          <FindingCard key={finding.summary} finding={finding} action={fixButton(finding)} />
+          <FindingCard
+            key={finding.target.connection + finding.summary}
+            finding={finding}
+            action={fixButton(finding)}
+          />
         ))}
         <ResultViews views={views.filter(({ type }) => type !== 'text' || findings.length === 0)} />
       </Fragment>

@@ -1,21 +1,25 @@
 import './requests.css';
-import { MessageCircleQuestionMark, ShieldAlert, ShieldCheck } from 'lucide-react';
+import { Globe, MessageCircleQuestionMark, ShieldAlert, ShieldCheck } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { Answer, ApprovalBody, QuestionBody, Request } from '../../agent/contract/change.ts';
 import { revealHidden } from '../../agent/contract/format.ts';
 import { act } from '../state/bridge.ts';
-import { Badge } from '../ui/feedback.tsx';
+import { Badge, Notice } from '../ui/feedback.tsx';
 import { Button, Form } from '../ui/inputs.tsx';
 import { Facts } from '../ui/layout.tsx';
 import { timeText } from '../ui/time.ts';
+import { ExhibitView } from './exhibit.tsx';
+import { SecretBox } from './secret-box.tsx';
 
 type CardProps<Body> = { request: Request & Body; answer(answer: Answer): void };
 
 function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElement {
   const { plan, note, canAllowForChat, expiresAt } = request;
   const [isDeclining, setDeclining] = useState(false);
+  const [secrets, setSecrets] = useState<Record<string, string>>({});
+  const isOutbound = plan.tier === 'outbound';
   const isRisky = plan.tier === 'risky';
-  const Icon = isRisky ? ShieldAlert : ShieldCheck;
+  const Icon = isRisky ? ShieldAlert : isOutbound ? Globe : ShieldCheck;
   return (
     <section className={`card panel stack ${isRisky ? 'critical' : 'info'}`} aria-label="Approval">
       <header className="inline">
@@ -24,6 +28,22 @@ function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElemen
         <Badge tone={isRisky ? 'critical' : 'info'}>{isRisky ? 'Risky change' : 'Needs your approval'}</Badge>
       </header>
       <Facts facts={plan.details} />
+      {plan.exhibits?.map((exhibit) => (
+        <ExhibitView key={exhibit.title} exhibit={exhibit} />
+      ))}
+      {plan.warnings?.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {revealHidden(warning)}
+        </Notice>
+      ))}
+      {plan.secrets?.map((name) => (
+        <SecretBox
+          key={name}
+          name={name}
+          value={secrets[name] ?? ''}
+          onChange={(value) => setSecrets({ ...secrets, [name]: value })}
+        />
+      ))}
       <p>{plan.impact}</p>
       {note && <p className="muted">{note}</p>}
       {isDeclining ? (
@@ -43,13 +63,15 @@ function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElemen
         </Form>
       ) : (
         <div className="actions">
-          <Button kind={isRisky ? 'danger' : 'primary'} onClick={() => answer({ type: 'approve' })}>
+          <Button kind={isRisky ? 'danger' : 'primary'} onClick={() => answer({ type: 'approve', secrets })}>
             Approve
           </Button>
           <Button onClick={() => setDeclining(true)}>Decline…</Button>
           {canAllowForChat && (
-            <Button kind="quiet" onClick={() => answer({ type: 'approve', forChat: true })}>
-              Allow for this chat
+            <Button kind="quiet" onClick={() => answer({ type: 'approve', forChat: true, secrets })}>
+              {isOutbound
+                ? `Allow ${plan.targets.length > 1 ? 'these sites' : 'this site'} for this chat`
+                : 'Allow for this chat'}
             </Button>
           )}
           <small className="muted grow">Expires at {timeText(expiresAt)}</small>

@@ -4,23 +4,50 @@ import type { ReactElement, ReactNode } from 'react';
 import { revealHidden } from '../../agent/contract/format.ts';
 import type { Finding } from '../../agent/contract/result.ts';
 
+import { THIS_COMPUTER } from '../../agent/contract/settings.ts';
+import { useApp } from '../state/app.ts';
+import { Badge } from '../ui/feedback.tsx';
+
 const ICONS = { critical: CircleAlert, warning: TriangleAlert, info: Info, ok: CircleCheck };
 
 /** Drawn from the tool's result, so it is true whatever the model says. */
-export function FindingCard({ finding, action }: { finding: Finding; action?: ReactNode }): ReactElement {
-  const { severity, summary, evidence, advice } = finding;
+export function FindingCard({
+  finding,
+  action,
+  children,
+}: {
+  finding: Finding;
+  action?: ReactNode;
+  children?: ReactNode;
+}): ReactElement {
+  const { severity, summary, evidence, advice, link, target, isExpected } = finding;
+  const hasServers = useApp(({ settings }) => settings.connections.length > 0);
   const Icon = ICONS[severity];
   return (
-    <article className={`finding panel ${severity}`} aria-label="Finding">
+    <article className={`finding panel ${isExpected ? 'neutral' : severity}`} aria-label="Finding">
       <Icon className="toned" role="img" aria-label={severity} />
       <div className="grow">
         <strong>{summary}</strong>
+        {hasServers && target.kind === 'app' && (
+          <Badge>{target.connection === THIS_COMPUTER ? 'this computer' : target.connection}</Badge>
+        )}
+        {isExpected && <Badge>Expected</Badge>}
         <ul className="muted">
           {[...new Set(evidence)].map((line) => (
             <li key={line}>{revealHidden(line)}</li>
           ))}
         </ul>
-        {advice && <p>{advice}</p>}
+        {(advice || link) && (
+          <p>
+            {advice}{' '}
+            {link && (
+              <a href={link.url} title={link.url} target="_blank" rel="noreferrer">
+                {link.label}
+              </a>
+            )}
+          </p>
+        )}
+        {children}
       </div>
       {action}
     </article>

@@ -2,12 +2,14 @@ import type { ReactElement } from 'react';
 import { type AuditEntry, OUTCOME_LABELS } from '../../agent/contract/change.ts';
 import { Badge, type Tone } from '../ui/feedback.tsx';
 
-type Ending = NonNullable<AuditEntry['outcome']> | 'declined' | 'refused';
+type Ending = NonNullable<AuditEntry['outcome']> | AuditEntry['decision'];
 
 const LABELS: Record<Ending, string> = {
   ...OUTCOME_LABELS,
   applying: 'Applying',
   not_applied: 'Not applied',
+  approved: 'Allowed',
+  granted: 'Allowed',
   declined: 'Declined',
   refused: 'Refused',
 };

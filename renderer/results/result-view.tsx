@@ -11,7 +11,7 @@ const inOrder = <Item,>(items: Item[], draw: (item: Item) => ReactElement): Reac
 
 const toneOf = (fraction: number): Tone => (fraction >= 0.98 ? 'critical' : fraction >= 0.9 ? 'warning' : 'info');
 
-const Gauges = ({ gauges }: { gauges: Gauge[] }): ReactElement => (
+export const Gauges = ({ gauges }: { gauges: Gauge[] }): ReactElement => (
   <div className="gauges panel padded">
     {gauges.map(({ label, fraction, detail }) => (
       <div key={label}>
@@ -57,14 +57,14 @@ function ResultView({ view }: { view: View }): ReactElement {
         </div>
       );
     case 'text':
-      return (
-        <figure className="result-text">
-          <figcaption className="muted">{view.title}</figcaption>
-          <pre>{revealHidden(view.text)}</pre>
-        </figure>
-      );
+      return <pre>{revealHidden(view.text)}</pre>;
   }
 }
 
 export const ResultViews = ({ views = [] }: { views?: View[] }): ReactNode =>
-  inOrder(views, (view) => <ResultView view={view} />);
+  inOrder(views, (view) => (
+    <figure className="result">
+      {'title' in view && <figcaption className="muted">{revealHidden(view.title ?? '')}</figcaption>}
+      <ResultView view={view} />
+    </figure>
+  ));

@@ -5,12 +5,14 @@ import { updateSettings, useApp } from '../state/app.ts';
 import { Button, Form, IconButton, SwitchRow } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
 
+import { AllowedHosts } from './allowed-hosts.tsx';
+
 const keyOf = ({ tool, target = '' }: Grant): string => `${tool} ${target}`.toLowerCase();
 
 function Grants(): ReactElement {
   const { settings, tools } = useApp();
   const describe = (name: string): string =>
-    tools.find((tool) => tool.name === name)?.description.replace(/\.$/, '') ?? name;
+    tools.find((tool) => tool.name === name)?.description.replace(/\.( .*)?$/, '') ?? name;
   const without = (grant: Grant): Grant[] => settings.grants.filter((other) => keyOf(other) !== keyOf(grant));
   const add = ({ tool = '', target }: Record<string, string | undefined>, form: HTMLFormElement): void => {
     updateSettings({ grants: [...without({ tool, target }), { tool, target }] });
@@ -74,6 +76,7 @@ export function SafetyTab(): ReactElement {
         </div>
       </Section>
       <Grants />
+      <AllowedHosts />
     </>
   );
 }

@@ -6,9 +6,11 @@ import { AdvancedTab } from './advanced-tab.tsx';
 import { ModelsTab } from './models-tab.tsx';
 import { ProvidersTab } from './providers-tab.tsx';
 import { SafetyTab } from './safety-tab.tsx';
+import { ServersTab } from './servers-tab.tsx';
 
 const TABS: Record<string, () => ReactElement> = {
   models: ModelsTab,
+  servers: ServersTab,
   providers: ProvidersTab,
   safety: SafetyTab,
   advanced: AdvancedTab,

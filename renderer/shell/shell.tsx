@@ -3,6 +3,7 @@ import { X } from 'lucide-react';
 import { type ReactElement, type ReactNode, useEffect } from 'react';
 import { ActivityScreen } from '../activity/activity-screen.tsx';
 import { ChatScreen } from '../chat/chat-screen.tsx';
+import { OverviewScreen } from '../overview/overview-screen.tsx';
 import { RequestsScreen, RevealRequest } from '../requests/requests-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
 import { useApp } from '../state/app.ts';
@@ -13,6 +14,7 @@ import { IconButton } from '../ui/inputs.tsx';
 import { Sidebar } from './sidebar.tsx';
 
 const SCREENS: Record<string, (props: { id?: string }) => ReactNode> = {
+  overview: OverviewScreen,
   requests: RequestsScreen,
   request: RevealRequest,
   activity: ActivityScreen,

@@ -1,4 +1,4 @@
-import { History, Inbox, type LucideIcon, Settings, SquarePen } from 'lucide-react';
+import { History, Inbox, LayoutDashboard, type LucideIcon, Settings, SquarePen } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { useApp } from '../state/app.ts';
 import { useRoute } from '../state/route.ts';
@@ -33,6 +33,7 @@ export function Sidebar(): ReactElement {
         {settings.offline && <Badge>Offline</Badge>}
       </div>
       <Link screen="chat" label="New chat" icon={SquarePen} />
+      <Link screen="overview" label="Overview" icon={LayoutDashboard} />
       <Link screen="requests" label="Requests" icon={Inbox}>
         {requests.length > 0 && <Badge tone="warning">{requests.length}</Badge>}
       </Link>

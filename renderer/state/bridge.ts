@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Bridge, CommandInput, CommandName, CommandResult } from '../../agent/contract/commands.ts';
+import type { Bridge, CommandArguments, CommandName, CommandResult } from '../../agent/contract/commands.ts';
 import { messageOf } from '../../agent/contract/format.ts';
 
 declare global {
@@ -15,7 +15,7 @@ export const showFailure = (error: unknown): void => useToast.setState({ message
 
 export async function send<Name extends CommandName>(
   name: Name,
-  input: CommandInput<Name>,
+  input: CommandArguments<Name>,
 ): Promise<CommandResult<Name>> {
   const reply = await window.steward.send(name, input);
   if (!reply.ok) throw new Error(reply.error);
@@ -23,5 +23,5 @@ export async function send<Name extends CommandName>(
 }
 
 /** For a button: its effect arrives as an event, and a failure as a toast. */
-export const act = <Name extends CommandName>(name: Name, input: CommandInput<Name>): void =>
+export const act = <Name extends CommandName>(name: Name, input: CommandArguments<Name>): void =>
   void send(name, input).catch(showFailure);

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
+import { keysIn } from '../../agent/contract/secret-shapes.ts';
 import type { Mode } from '../../agent/contract/settings.ts';
 import { send } from './bridge.ts';
 
@@ -14,8 +15,14 @@ export interface Draft {
 
 export const NEW_CHAT = 'new';
 
+type Drafts = Record<string, Draft | undefined>;
+
+/** One that holds a key never reaches the disk. */
+const withoutKeys = (drafts: Drafts): Drafts =>
+  Object.fromEntries(Object.entries(drafts).filter(([, draft]) => keysIn(draft?.text ?? '').length === 0));
+
 /** What is typed in each chat's box. It outlasts a reload and a closed window. */
-export const useDrafts = create<Record<string, Draft | undefined>>()(persist(() => ({}), { name: 'drafts' }));
+export const useDrafts = create<Drafts>()(persist(() => ({}), { name: 'drafts', partialize: withoutKeys }));
 
 export const editDraft = (chatId: string, changes: Partial<Draft>): void =>
   void useDrafts.setState((drafts) => ({ [chatId]: { text: '', ...drafts[chatId], ...changes } }));

@@ -109,7 +109,7 @@ export function Field({
 
 interface FormProps {
   className?: string;
-  /** Gets each named field's text, trimmed. Empty ones are left out. */
+  /** Gets each named field's text, trimmed unless it is a password. Empty ones are left out. */
   onSubmit(fields: Record<string, string | undefined>, form: HTMLFormElement): void;
   children: ReactNode;
 }
@@ -117,7 +117,10 @@ interface FormProps {
 export function Form({ onSubmit, ...props }: FormProps): ReactElement {
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    const entries = [...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value).trim()]);
+    const entries = [...new FormData(event.currentTarget)].map(([name, value]) => [
+      name,
+      /password/i.test(name) ? String(value) : String(value).trim(),
+    ]);
     onSubmit(Object.fromEntries(entries.filter(([, value]) => value)), event.currentTarget);
   };
   return <form onSubmit={submit} {...props} />;

@@ -3,7 +3,7 @@ import type { ReactElement } from 'react';
 import { ask } from '../chat/ask.ts';
 import { Button } from '../ui/inputs.tsx';
 
-const QUESTIONS = ['Is everything OK?', 'What is running?', 'How much disk space is left?'];
+const QUESTIONS = ['Is everything OK?', 'What is running?', 'How much disk space is left?', 'Any updates waiting?'];
 
 export const Suggestions = (): ReactElement => (
   <div className="scroller welcome">

@@ -32,9 +32,7 @@ test('an app that crashes five seconds after its restart is still failing', asyn
   await lab.seed({ plex: 'crashes_later' });
   const { call, answerAll, steward } = startSteward({ settings: { verifySeconds: undefined } });
   answerAll(APPROVE);
-  expect((await call('app_action', restart)).result.summary).toMatch(
-    /^Still failing: It failed again after \d seconds/,
-  );
+  expect((await call('app_action', restart)).result.summary).toMatch(/^Still failing: It failed after \d seconds/);
   expect(steward.audit.list(1)[0].outcome).toBe('still_failing');
 });
 

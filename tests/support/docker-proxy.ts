@@ -21,10 +21,12 @@ export async function startDockerProxy(folder: string) {
     if (method !== 'GET' && method !== 'HEAD') {
       const [, container = url, action = method] = /\/containers\/(\w+)\/(\w+)/.exec(url) ?? [];
       writes.push({ container, action });
+      proxy.onWrite?.();
       if (!proxy.passesWrites) return outgoing.writeHead(action === 'update' ? 200 : 204).end();
     }
     const forwarded = request({ socketPath: join(folder, 'docker.sock'), method, path: url, headers }, (response) => {
-      response.pipe(outgoing.writeHead(response.statusCode, response.headers));
+      outgoing.writeHead(response.statusCode, response.headers).flushHeaders();
+      response.pipe(outgoing);
     });
     incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
   });

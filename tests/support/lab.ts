@@ -4,7 +4,7 @@ import { Lab } from '../../build/lab/lab.ts';
 import { startDockerProxy } from './docker-proxy.ts';
 
 /** A private Docker engine for the tests of one file. Steward reaches it through a proxy that notes each write. */
-export function useLab() {
+export function useLab({ isLocal = true } = {}) {
   const context = {
     seed: (apps) => context.lab.seed(apps),
     stateOf: async (name) => (await context.lab.inspect(name)).State,
@@ -13,7 +13,7 @@ export function useLab() {
     context.engine = await startEngine();
     context.lab = new Lab(context.engine.folder);
     context.proxy = await startDockerProxy(context.engine.folder);
-    process.env.DOCKER_HOST = context.proxy.address;
+    if (isLocal) process.env.DOCKER_HOST = context.proxy.address;
   });
   beforeEach(() => {
     context.proxy.writes.length = 0;

@@ -9,11 +9,13 @@ export function shorthand({ tool, args }) {
 export const knownApps = (names) => names.map((name) => ({ name, aliases: [], isRunning: true }));
 
 /** Reads messages in turn, and returns the last one's understanding. */
-export function readAll(messages, index, apps) {
-  const earlier = { subjects: [], leftUndone: [], planned: [], declined: [] };
+export function readAll(messages, index, apps, servers = ['local']) {
+  const earlier = { subjects: [], servers: [], leftUndone: [], planned: [], declined: [] };
   let understanding;
   for (const message of messages) {
-    understanding = understand(message, index, apps, earlier);
+    understanding = understand(message, { index, apps, servers }, earlier);
+    earlier.lastCall = understanding.wishes[0]?.call;
+    earlier.servers.unshift(...understanding.wishes.flatMap(({ call }) => call?.args.server ?? []));
     const calls = understanding.wishes.flatMap(({ call }) => (call?.args.name ? [call] : []));
     if (calls.length) earlier.subjects.unshift(calls.map(({ args }) => args.name));
     earlier.lastRequest = calls[0];

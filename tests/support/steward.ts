@@ -7,6 +7,15 @@ import { NO_MODEL } from '../../agent/contract/settings.ts';
 import { Steward } from '../../agent/steward.ts';
 import { startScriptedServer } from './scripted-server.ts';
 
+/** No lookup leaves this machine. */
+const LOOPBACK_ONLY = {
+  nameServers: () => [],
+  async resolve(name) {
+    if (name === 'localhost') return [{ address: '127.0.0.1', family: 4 }];
+    throw Object.assign(new Error(`${name} was not found`), { code: 'ENOTFOUND' });
+  },
+};
+
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'steward-test-'));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
@@ -15,7 +24,12 @@ export function scratchFolder() {
 
 /** The whole agent on a data folder of its own, with no keychain. It is closed when the test ends. */
 export function startSteward({ home = scratchFolder(), settings = {}, ...ports } = {}) {
-  const steward = new Steward({ ...terminalPorts(home), keychain: () => Promise.reject(new Error('none')), ...ports });
+  const steward = new Steward({
+    ...terminalPorts(home),
+    keychain: () => Promise.reject(new Error('none')),
+    wires: LOOPBACK_ONLY,
+    ...ports,
+  });
   steward.settings.update({ verifySeconds: 1, ...settings });
   onTestFinished(() => steward.close());
   const events = [];

@@ -4,14 +4,14 @@ import { cleanBaseUrl } from '../../agent/models/openai/endpoint.ts';
 import { say, serveHttp } from '../support/scripted-server.ts';
 import { startScripted } from '../support/steward.ts';
 
-const resolvingTo = (address) => vi.fn(async () => [{ address, family: 4 }]);
+const resolvingTo = (address) => ({ resolve: vi.fn(async () => [{ address, family: 4 }]) });
 
 test.each(['203.0.113.9', '2001:db8::1', '::ffff:203.0.113.9', 'example.com'])(
   'offline, %s is refused before any lookup',
   async (host) => {
-    const resolve = resolvingTo('127.0.0.1');
-    await expect(new Network(() => true, resolve).addressesOf(host)).rejects.toThrow(OfflineError);
-    expect(resolve).not.toHaveBeenCalled();
+    const wires = resolvingTo('127.0.0.1');
+    await expect(new Network(() => true, wires).addressesOf(host)).rejects.toThrow(OfflineError);
+    expect(wires.resolve).not.toHaveBeenCalled();
   },
 );
 

@@ -8,19 +8,34 @@ const index = new IntentIndex(FAMILIES.flatMap(({ tools }) => tools));
 const apps = knownApps(
   'jellyfin vaultwarden homeassistant pihole immich nextcloud sonarr radarr gitea grafana paperless'.split(' '),
 );
-const cases = readFileSync(new URL('reading-cases.txt', import.meta.url), 'utf8')
-  .split('\n')
-  .filter((line) => line && !line.startsWith('#'))
-  .map((line) => line.split(' => '));
+const casesIn = (file) =>
+  readFileSync(new URL(file, import.meta.url), 'utf8')
+    .split('\n')
+    .filter((line) => line && !line.startsWith('#'))
+    .map((line) => line.split(' => '));
 
 const offered = (wish) =>
   wish.type === 'menu'
     ? [...wish.choices.map(({ call }) => shorthand(call)), ...(wish.mayBeTalk ? ['talk'] : [])]
     : [wish.call ? shorthand(wish.call) : wish.type];
 
-test.each(cases)('%s', (messages, expected) => {
+test.each(casesIn('reading-cases.txt'))('%s', (messages, expected) => {
   const { wishes, fixes } = readAll(messages.split(' >> '), index, apps);
   const read = [...wishes.map((wish) => offered(wish).join(' or ')), ...(fixes === 'never' ? ['no fixes'] : [])];
   if (expected.startsWith('? ')) expect(wishes.flatMap(offered)).toContain(expected.slice(2));
   else expect(read.join('; ')).toBe(expected);
+});
+
+const spread = apps.map((app) => ({ ...app, servers: app.name === 'grafana' ? ['nas', 'pi'] : ['nas'] }));
+
+function inFull({ type, call, choices, leadsToFix }) {
+  if (choices) return `${type} ${choices.map(({ label }) => label).join(', ')}`;
+  if (!call) return type;
+  const { server, ...args } = call.args;
+  return [call.tool, ...Object.values(args), server && `@${server}`, leadsToFix && '!'].filter(Boolean).join(' ');
+}
+
+test.each(casesIn('server-reading-cases.txt'))('with several servers: %s', (messages, expected) => {
+  const { wishes, fixes } = readAll(messages.split(' >> '), index, spread, ['local', 'nas', 'pi']);
+  expect([...wishes.map(inFull), ...(fixes === 'never' ? ['no fixes'] : [])].join('; ')).toBe(expected);
 });

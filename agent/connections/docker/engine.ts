@@ -1,8 +1,11 @@
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import type Docker from 'dockerode';
 import type { Redactor } from '../../policy/redactor.ts';
-import { type LogLine, parseLog } from './log-stream.ts';
+import { Images } from './images.ts';
+import { type LogLine, readLog } from './log-stream.ts';
+import { Replacement } from './replacement.ts';
 
 export type Container = Docker.ContainerInspectInfo;
 
@@ -16,10 +19,17 @@ export interface ContainerEvent {
 export interface LogRange {
   lines: number;
   since?: number;
+  /** Plain text that a line has to hold. */
+  match?: string;
+  /** How many of the last lines are searched for it. */
+  among?: number | 'all';
+  signal?: AbortSignal;
 }
 
 const EVENT_HISTORY_MS = 24 * 3600_000;
 const ALREADY_SO = 304;
+/** A container that removes itself once it stops. */
+const GONE_OR_GOING = [404, 409];
 
 export const variablesOf = (container: Container): Record<string, string> =>
   Object.fromEntries(
@@ -28,13 +38,16 @@ export const variablesOf = (container: Container): Record<string, string> =>
 
 /** One server's Docker Engine API. What it hands out is free of the secrets that its containers hold. */
 export class Engine {
+  readonly images: Images;
   readonly #client: Docker;
   readonly #redactor: Redactor;
   readonly #seen: Set<string>;
+  #listed?: Docker.ContainerInfo[];
   #learning?: Promise<unknown>;
 
   /** `seen` holds the ids of the containers whose secrets the redactor has already learned. */
   constructor(client: Docker, redactor: Redactor, seen: Set<string>) {
+    this.images = new Images(client);
     this.#client = client;
     this.#redactor = redactor;
     this.#seen = seen;
@@ -43,11 +56,12 @@ export class Engine {
   async list(): Promise<Docker.ContainerInfo[]> {
     const listed = await this.#client.listContainers({ all: true });
     this.#redactor.spare(listed.flatMap(({ Names, Image }) => [...Names, Image]));
+    this.#listed = listed;
     return listed;
   }
 
   async inspect(id: string): Promise<Container> {
-    await this.#learnAllSecrets();
+    await this.learnAllSecrets();
     return this.#inspect(id);
   }
 
@@ -64,10 +78,48 @@ export class Engine {
   }
 
   /** The last lines, oldest first. */
-  async logs(container: Container, { lines, since }: LogRange): Promise<LogLine[]> {
-    const options = { stdout: true, stderr: true, timestamps: true, follow: false, tail: lines } as const;
-    const body = await this.#client.getContainer(container.Id).logs({ ...options, since: (since ?? 0) / 1000 });
-    return parseLog(body, container.Config.Tty, (whole) => this.#redactor.text(whole));
+  async logs(
+    { Id, Config }: Container,
+    { lines, since = 0, match, among = lines, signal }: LogRange,
+  ): Promise<LogLine[]> {
+    const { modem } = this.#client;
+    // dockerode's own call would hold the whole answer in memory.
+    const stream = await promisify(modem.dial.bind(modem))({
+      path: `/containers/${Id}/logs?`,
+      method: 'GET',
+      isStream: true,
+      abortSignal: signal,
+      statusCodes: { 200: true },
+      options: { stdout: true, stderr: true, timestamps: true, tail: among, since: since / 1000 },
+    });
+    return readLog(stream as Readable, Config.Tty, { lines, match, redact: (log) => this.#redactor.text(log) });
+  }
+
+  stats(id: string): Promise<Docker.ContainerStats> {
+    return this.#client.getContainer(id).stats({ stream: false, 'one-shot': true });
+  }
+
+  replacing(id: string): Replacement {
+    return new Replacement(this.#client, id);
+  }
+
+  /** Stops it first, so that it can save its work. Its volumes stay. */
+  async remove(id: string): Promise<void> {
+    await this.act(id, 'stop');
+    await this.#client
+      .getContainer(id)
+      .remove()
+      .catch((error) => GONE_OR_GOING.includes(error.statusCode) || Promise.reject(error));
+  }
+
+  /** Docker refuses while any container uses it. */
+  async removeVolume(name: string): Promise<void> {
+    await this.#client.getVolume(name).remove();
+  }
+
+  /** Those that carry this label, and that nothing is connected to. */
+  async removeNetworks(label: string): Promise<void> {
+    await this.#client.pruneNetworks({ filters: { label: [label] } });
   }
 
   /** As far back as the engine remembers, which is its last few hundred events. */
@@ -97,8 +149,8 @@ export class Engine {
   }
 
   /** One app's log or command can hold another app's password. */
-  #learnAllSecrets(): Promise<unknown> {
-    this.#learning ??= this.list().then((listed) =>
+  learnAllSecrets(): Promise<unknown> {
+    this.#learning ??= Promise.resolve(this.#listed ?? this.list()).then((listed) =>
       Promise.allSettled(listed.filter(({ Id }) => !this.#seen.has(Id)).map(({ Id }) => this.#inspect(Id))),
     );
     return this.#learning;

@@ -5,28 +5,86 @@ export interface LogLine {
   text: string;
 }
 
-const FRAME_HEADER_BYTES = 8;
-const STAMP = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) /;
-
-/** Without a terminal, Docker frames each entry, and splits a long line into several entries. */
-function entriesOf(body: Buffer, hasTerminal: boolean): string[] {
-  if (hasTerminal) return body.toString().split(/(?<=\n)/);
-  const entries: string[] = [];
-  for (let start = FRAME_HEADER_BYTES; start <= body.length; ) {
-    const end = start + body.readUInt32BE(start - 4);
-    entries.push(body.toString('utf8', start, end));
-    start = end + FRAME_HEADER_BYTES;
-  }
-  return entries;
+export interface LogFilter {
+  /** How many of the last lines to keep. */
+  lines: number;
+  match?: string;
+  /** Sees the kept lines whole, because a private key spans many. */
+  redact(log: string): string;
 }
 
-/** `redact` sees the log whole, because a private key spans many lines. */
-export function parseLog(body: Buffer, hasTerminal: boolean, redact: (log: string) => string): LogLine[] {
-  let log = '';
-  for (const entry of entriesOf(body, hasTerminal))
-    log += log === '' || log.endsWith('\n') ? entry : entry.replace(STAMP, '');
-  return redact(stripVTControlCharacters(log))
+const FRAME_HEADER_BYTES = 8;
+const STAMP = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) /;
+const KEY_EDGE = /-----(BEGIN|END) [A-Z ]*PRIVATE KEY-----/g;
+const MAX_LINE_LENGTH = 64 * 1024;
+const MAX_KEPT_LENGTH = 4 * 1024 ** 2;
+
+/** Without a terminal, Docker frames each entry, and splits a long line into several entries. */
+async function* framedEntries(stream: AsyncIterable<Buffer>): AsyncIterable<string[]> {
+  let rest: Buffer = Buffer.alloc(0);
+  for await (const chunk of stream) {
+    rest = Buffer.concat([rest, chunk]);
+    const entries: string[] = [];
+    let start = 0;
+    while (start + FRAME_HEADER_BYTES <= rest.length) {
+      const end = start + FRAME_HEADER_BYTES + rest.readUInt32BE(start + 4);
+      if (end > rest.length) break;
+      entries.push(rest.toString('utf8', start + FRAME_HEADER_BYTES, end));
+      start = end;
+    }
+    rest = rest.subarray(start);
+    yield entries;
+  }
+}
+
+async function* terminalEntries(stream: AsyncIterable<Buffer>): AsyncIterable<string[]> {
+  const decoder = new TextDecoder();
+  for await (const chunk of stream) yield decoder.decode(chunk, { stream: true }).split(/(?<=\n)/);
+}
+
+/** The last lines of a log of any size, in constant memory. */
+export async function readLog(
+  stream: AsyncIterable<Buffer>,
+  hasTerminal: boolean,
+  { lines, match, redact }: LogFilter,
+): Promise<LogLine[]> {
+  const wanted = match?.toLowerCase();
+  const kept: string[] = [];
+  let keptLength = 0;
+  let isInKey = false;
+
+  const keep = (line: string): void => {
+    const wasInKey = isInKey;
+    if (line.includes('PRIVATE KEY')) for (const [, edge] of line.matchAll(KEY_EDGE)) isInKey = edge === 'BEGIN';
+    // A search runs on redacted lines, so that it cannot be used to guess a secret letter by letter.
+    if (
+      wanted &&
+      (wasInKey ||
+        !line.toLowerCase().includes(wanted) ||
+        !redact(line.replace(STAMP, '')).toLowerCase().includes(wanted))
+    )
+      return;
+    // The key's first line could be dropped, and the rest would then pass for ordinary text.
+    if (wasInKey && /^[A-Za-z0-9+/=]+\s*$/.test(line.replace(STAMP, ''))) return;
+    keptLength += line.length;
+    kept.push(wanted ? redact(line) : line);
+    while (kept.length > lines || keptLength > MAX_KEPT_LENGTH) keptLength -= kept.shift()?.length ?? 0;
+  };
+
+  let line = '';
+  for await (const entries of (hasTerminal ? terminalEntries : framedEntries)(stream)) {
+    for (const entry of entries) {
+      if (line.length < MAX_LINE_LENGTH) line += line ? entry.replace(STAMP, '') : entry;
+      if (!entry.endsWith('\n')) continue;
+      // Cut at a gap, so that no secret is left half showing.
+      keep(line.endsWith('\n') ? line.slice(0, -1) : `${line.slice(0, line.lastIndexOf(' ') + 1)}…`);
+      line = '';
+    }
+  }
+  if (line) keep(line);
+
+  return redact(stripVTControlCharacters(kept.join('\n')))
     .split('\n')
-    .map((line) => ({ at: Date.parse(STAMP.exec(line)?.[1] ?? ''), text: line.replace(STAMP, '').trimEnd() }))
+    .map((text) => ({ at: Date.parse(STAMP.exec(text)?.[1] ?? ''), text: text.replace(STAMP, '').trimEnd() }))
     .filter(({ text }) => text !== '');
 }

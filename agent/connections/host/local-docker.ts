@@ -7,7 +7,7 @@ import { messageOf } from '../../contract/format.ts';
 import type { Network } from '../../host/network.ts';
 import { untilAborted } from '../../support/abort.ts';
 import { errorCode } from '../../support/errors.ts';
-import type { DockerEndpoint } from '../server.ts';
+import { type DockerEndpoint, ServerProblem } from '../server.ts';
 
 const DEFAULT_ADDRESS = process.platform === 'win32' ? 'npipe:////./pipe/docker_engine' : 'unix:///var/run/docker.sock';
 const PING_PATIENCE_MS = 5000;
@@ -64,8 +64,13 @@ export async function connectToLocalDocker(network: Network): Promise<DockerEndp
   const client = new Docker(options);
   // No API version is named, so that each engine answers in its own and none finds ours too old.
   const engine = await untilAborted(client.version(), AbortSignal.timeout(PING_PATIENCE_MS)).catch((error) => {
-    throw new Error(whyUnreachable(address, error));
+    throw new ServerProblem('no_docker', whyUnreachable(address, error));
   });
   const isDesktop = engine.Platform?.Name.includes('Desktop');
-  return { client, sharesFiles: process.platform === 'linux' && Boolean(options.socketPath) && !isDesktop };
+  return {
+    client,
+    sharesFiles: process.platform === 'linux' && Boolean(options.socketPath) && !isDesktop,
+    address,
+    rights: 'user',
+  };
 }

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
 const DISK_TYPES =
-  /^(ext[234]|xfs|btrfs|zfs|bcachefs|f2fs|vfat|exfat|ntfs3?|fuseblk|nfs4?|cifs|smb3|virtiofs|fuse\.(mergerfs|shfs))$/;
+  /^(ext[234]|xfs|btrfs|zfs|bcachefs|f2fs|vfat|exfat|ntfs3?|fuseblk|nfs4?|cifs|smb3|virtiofs|tmpfs|fuse\.(mergerfs|shfs))$/;
 const NOT_STORAGE = /^\/(proc|sys|dev|snap|boot\/efi|etc|run(?!\/media))(\/|$)|^\/var\/lib\/(docker|containers)\//;
 
 /** The mount points in Linux's /proc/mounts that hold files, one for each device. */
@@ -13,10 +13,16 @@ export function diskMounts(procMounts: string): string[] {
     const [device = '', escaped = '', type = '', options = ''] = line.split(' ');
     const mount = escaped.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
     const isStorage = DISK_TYPES.test(type) && !NOT_STORAGE.test(mount) && !options.startsWith('ro');
-    if ((isStorage || mount === '/') && !byDevice.has(device)) byDevice.set(device, mount);
+    // Every tmpfs goes by the same name.
+    const key = type === 'tmpfs' ? mount : device;
+    if ((isStorage || mount === '/') && !byDevice.has(key)) byDevice.set(key, mount);
   }
   return [...byDevice.values()];
 }
+
+/** Not loopback, link-local, or the address of a bridge to containers. */
+export const isForOthers = (device: string, address: string): boolean =>
+  !/^(lo$|docker|br-|veth|podman|cni)/.test(device) && !/^fe80:/i.test(address);
 
 export async function macMounts(): Promise<string[]> {
   const volumes = await readdir('/Volumes', { withFileTypes: true });

@@ -1,24 +1,49 @@
 import { readFile, statfs } from 'node:fs/promises';
-import { availableParallelism, freemem, loadavg, totalmem, uptime } from 'node:os';
+import { availableParallelism, freemem, loadavg, networkInterfaces, totalmem, uptime } from 'node:os';
+import type { Duplex } from 'node:stream';
+import { type Settings, THIS_COMPUTER } from '../../contract/settings.ts';
 import type { Network } from '../../host/network.ts';
 import { untilAborted } from '../../support/abort.ts';
 import { errorCode } from '../../support/errors.ts';
 import type { Disk, DockerEndpoint, Server, Vitals } from '../server.ts';
+import { Shell } from '../shell/shell.ts';
 import { connectToLocalDocker } from './local-docker.ts';
-import { diskMounts, macAvailableMemory, macMounts } from './system-formats.ts';
-
-export const THIS_COMPUTER = 'local';
+import { launchHere } from './local-process.ts';
+import { diskMounts, isForOthers, macAvailableMemory, macMounts } from './system-formats.ts';
 
 /** A network share that has gone away never answers. */
 const DISK_PATIENCE_MS = 2000;
 
 export class ThisComputer implements Server {
   readonly name = THIS_COMPUTER;
+  readonly title = 'this computer';
+  readonly platform = process.platform;
+  readonly isOff = false;
+  readonly appsFolder: string;
+  readonly shell: Shell;
   readonly #network: Network;
 
-  constructor(network: Network) {
+  constructor(
+    { sudo, appsFolder }: Settings['thisComputer'],
+    network: Network,
+    sudoPassword: () => Promise<string | undefined>,
+  ) {
+    this.appsFolder = appsFolder;
+    this.shell = new Shell({ title: this.title, maySudo: sudo, sudoPassword, launch: launchHere });
     this.#network = network;
   }
+
+  dial(host: string, port: number): Promise<Duplex> {
+    return this.#network.dial(host, port);
+  }
+
+  async addresses(): Promise<string[]> {
+    return Object.entries(networkInterfaces()).flatMap(([name, own = []]) =>
+      own.filter(({ internal, address }) => !internal && isForOthers(name, address)).map(({ address }) => address),
+    );
+  }
+
+  close(): void {}
 
   docker(): Promise<DockerEndpoint> {
     return connectToLocalDocker(this.#network);
@@ -38,9 +63,18 @@ export class ThisComputer implements Server {
 
   async diskOf(path: string): Promise<Disk | 'missing' | undefined> {
     try {
-      const { bsize, blocks, bfree, bavail } = await untilAborted(statfs(path), AbortSignal.timeout(DISK_PATIENCE_MS));
+      const { bsize, blocks, bfree, bavail, files, ffree } = await untilAborted(
+        statfs(path),
+        AbortSignal.timeout(DISK_PATIENCE_MS),
+      );
       return blocks
-        ? { mount: path, total: blocks * bsize, used: (blocks - bfree) * bsize, free: bavail * bsize }
+        ? {
+            mount: path,
+            total: blocks * bsize,
+            used: (blocks - bfree) * bsize,
+            free: bavail * bsize,
+            inodesUsed: files ? 1 - ffree / files : undefined,
+          }
         : undefined;
     } catch (error) {
       return errorCode(error) === 'ENOENT' ? 'missing' : undefined;

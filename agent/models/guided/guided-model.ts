@@ -19,6 +19,7 @@ import { type Agenda, calling, type Understanding, type Wish } from './wish.ts';
 export interface World {
   index: IntentIndex;
   apps(): Promise<KnownApp[]>;
+  servers(): string[];
 }
 
 interface Situation {
@@ -95,7 +96,8 @@ export class GuidedModel implements Model {
   }
 
   async #understand(message: string, { earlier, apps }: Situation): Promise<Understanding> {
-    return understand(message, this.#world.index, await apps(), recall(earlier));
+    const { index, servers } = this.#world;
+    return understand(message, { index, apps: await apps(), servers: servers() }, recall(earlier));
   }
 
   async #afterAsking(
@@ -130,7 +132,8 @@ export class GuidedModel implements Model {
     { fresh, steps, mode, earlier }: Situation,
     narrator: Narrator,
   ): Promise<Wish[]> {
-    for (const step of fresh) if (!isPlanned(step, mode)) await report(step, narrator);
+    const isDiagnosis = ({ tool }: Step): boolean => tool === this.#world.index.diagnosis.tool.name;
+    for (const step of fresh) if (!isPlanned(step, mode)) await report(step, narrator, isDiagnosis(step));
 
     const { declined } = recall(earlier);
     const commanded = [...wishes.flatMap((wish) => (wish.type === 'call' ? [wish.call] : [])), ...steps].filter(
@@ -138,10 +141,10 @@ export class GuidedModel implements Model {
     );
     const isWanted = (fix: ToolCall): boolean =>
       !spared.includes(String(fix.args.name)) &&
-      !commanded.some(({ args }) => args.name === fix.args.name) &&
+      !commanded.some((call) => (fix.args.name ? call.args.name === fix.args.name : isSameCall(call, fix))) &&
       (fixes === 'always' || !declined.some((call) => isSameCall(call, fix)));
-    // A survey of everything raises no cards unless it was asked to fix things.
-    const diagnoses = fresh.filter(({ args }) => fixes !== 'never' && (args.name || fixes === 'always'));
+    // Only a diagnosis raises cards without having been asked to fix things.
+    const diagnoses = fresh.filter((step) => fixes === 'always' || (fixes !== 'never' && isDiagnosis(step)));
     return [...fixesIn(diagnoses).filter(isWanted), ...secondLooks(fresh, steps)].map(calling);
   }
 
@@ -200,7 +203,7 @@ function secondLooks(fresh: Step[], steps: Step[]): ToolCall[] {
   const fixedElsewhere = (step: Step): boolean =>
     (step.result?.findings ?? []).some(
       ({ fix, target }) =>
-        fix &&
+        fix?.args.name &&
         fix.args.name !== target.id &&
         fresh.some((done) => done.outcome === 'verified' && isSameCall(done, fix)),
     );

@@ -10,6 +10,10 @@ export interface Recall {
   subjects: string[][];
   /** What the user last asked of an app, for "and plex?". */
   lastRequest?: ToolCall;
+  /** How the last turn that did anything began, for "and on pi?". */
+  lastCall?: ToolCall;
+  /** The servers that earlier calls named, latest first. */
+  servers: string[];
   /** What the last turn proposed or planned and did not do, for "go ahead". */
   leftUndone: ToolCall[];
   /** The latest plan, if nothing has been decided since. */
@@ -30,7 +34,9 @@ interface PastTurn {
 const callOf = ({ tool, args }: ToolCall): ToolCall => ({ tool, args });
 
 export const isSameCall = (a: ToolCall, b: ToolCall): boolean =>
-  a.tool === b.tool && isDeepStrictEqual({ ...a.args, server: undefined }, { ...b.args, server: undefined });
+  a.tool === b.tool &&
+  (!a.args.server || !b.args.server || a.args.server === b.args.server) &&
+  isDeepStrictEqual({ ...a.args, server: undefined }, { ...b.args, server: undefined });
 
 const withStatus = (steps: Step[], ...statuses: Step['status'][]): ToolCall[] =>
   steps.filter(({ status }) => statuses.includes(status)).map(callOf);
@@ -60,7 +66,7 @@ function undoneIn(steps: Step[]): ToolCall[] {
   if (held.length) return held;
   // A survey that lists several faults has proposed none of them.
   const fixes = fixesIn(steps);
-  return notAmong(fixes.length > 1 ? fixesIn(steps.filter(({ args }) => args.name)) : fixes, steps);
+  return notAmong(fixes.length > 1 ? fixesIn(steps.filter(({ tool }) => tool !== 'overview')) : fixes, steps);
 }
 
 function cutOffIn({ steps, agenda, wasCutShort }: PastTurn): Understanding | undefined {
@@ -92,6 +98,10 @@ export function recall(earlier: Message[]): Recall {
   return {
     subjects: withSteps.map(subjectsOf).filter((names) => names.length),
     lastRequest: lastRequest && callOf(lastRequest),
+    lastCall: withSteps[0]?.filter(({ tool }) => tool !== 'ask_user').map(callOf)[0],
+    servers: withSteps
+      .flatMap((steps) => steps.toReversed())
+      .flatMap(({ args }) => (typeof args.server === 'string' ? [args.server] : [])),
     leftUndone: undoneIn(last?.steps ?? []),
     planned: withStatus(lastWithChanges ?? [], 'refused'),
     cutOff: last && cutOffIn(last),

@@ -5,12 +5,11 @@ import type { Step } from '../../contract/turn.ts';
 import type { Narrator } from './narrator.ts';
 import type { Choice } from './wish.ts';
 
-/** Tells the user what a step came to. Only a lone finding is put in a model's words; figures and outcomes stay exact. */
-export async function report({ result, outcome, args }: Step, narrator: Narrator): Promise<void> {
+/** Tells the user what a step came to. Only a diagnosis is put in a model's words; figures and outcomes stay exact. */
+export async function report({ result }: Step, narrator: Narrator, isDiagnosis: boolean): Promise<void> {
   const { summary = '', findings = [] } = result ?? {};
   const [first, ...others] = findings;
-  if (first && others.length === 0 && first.summary === summary && args.name && !outcome)
-    return narrator.explain(first);
+  if (first && others.length === 0 && first.summary === summary && isDiagnosis) return narrator.explain(first);
 
   const untold = findings.filter(
     (finding) => (isProblem(finding) || finding.cause === 'no_docker') && !summary.includes(finding.summary),

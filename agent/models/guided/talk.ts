@@ -2,12 +2,12 @@ import { shorten } from '../../contract/format.ts';
 import type { Message, ModelRequest } from '../model.ts';
 
 const SYSTEM =
-  'You are Steward, a friendly assistant for home servers. When the user names an app, you can diagnose it, show its logs, and start, stop or restart it. ' +
+  'You are Steward, a friendly assistant for home servers. When the user names an app, you can diagnose it, show its logs, and restart, update or install it. You can check disks, updates and the network. ' +
   'You have not looked at any server for this message, so claim nothing about one. Answer in at most three short sentences.';
 const EARLIER_LENGTH = 400;
 
 export const WHAT_TO_ASK =
-  'I can check your server and its apps. Try "is everything ok?", "why is jellyfin down?", "show its logs" or "restart it".';
+  'I can check your servers and their apps. Try "is everything ok?", "why is jellyfin down?", "show its logs" or "restart it".';
 
 export const NEEDS_A_MODEL = `${WHAT_TO_ASK} For other questions, choose a model in Settings.`;
 

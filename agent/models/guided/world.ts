@@ -8,12 +8,14 @@ export const worldOf = (tools: Tool[], homelab: Homelab): World => ({
   index: new IntentIndex(tools),
   async apps() {
     // Without Docker there are no names to find. The tool that is picked all the same says why.
-    const apps = await homelab.apps().catch(() => []);
-    return apps.map((app) => ({
-      name: app.name,
-      aliases: [app.service ?? [], imageName(app)].flat(),
-      project: app.project,
-      isRunning: app.state === 'running',
+    const byName = Map.groupBy(await homelab.appsAtHand(), ({ name }) => name);
+    return [...byName].map(([name, apps]) => ({
+      name,
+      aliases: apps.flatMap((app) => [app.service ?? [], imageName(app)].flat()),
+      project: apps[0]?.project,
+      isRunning: apps.every(({ state }) => state === 'running'),
+      servers: apps.map(({ site }) => site.server.name),
     }));
   },
+  servers: () => homelab.servers().map(({ name }) => name),
 });

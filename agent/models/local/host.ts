@@ -5,7 +5,7 @@ import { messageOf } from '../../contract/format.ts';
 import type { Settings } from '../../contract/settings.ts';
 import type { LoadedModel } from '../../contract/state.ts';
 import type { ModelInfo } from '../../contract/turn.ts';
-import { Queue } from '../../support/queue.ts';
+import { Slots } from '../../support/slots.ts';
 import type { Model, ModelOutput, ModelStream } from '../model.ts';
 import { Connection, ModelProcessGone } from './connection.ts';
 import type { GgufTraits, LoadOptions, ModelProcess } from './protocol.ts';
@@ -20,7 +20,7 @@ interface Services {
 /** Owns the model process: starts it on demand, keeps one model in it, and ends it when idle. */
 export class ModelHost {
   readonly #services: Services;
-  readonly #queue = new Queue();
+  readonly #queue = new Slots(1);
   readonly #traits = new Map<string, GgufTraits>();
   /** Whoever waits behind a load or a warm-up is shown its progress. */
   readonly #waiting = new Set<ModelStream>();

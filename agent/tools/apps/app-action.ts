@@ -5,7 +5,7 @@ import { appInput } from '../inputs.ts';
 import { changeTool } from '../tool.ts';
 import { planForApp } from './app-plan.ts';
 import { dependenciesOf } from './diagnosis/evidence.ts';
-import { watchItStayUp } from './watch.ts';
+import { afresh, watchItStayUp } from './watch.ts';
 
 const ACTIONS = ['start', 'stop', 'restart'] as const;
 
@@ -193,13 +193,20 @@ export const appAction = changeTool({
           ? `Docker deletes ${app.name} once it stops, with any data outside its named volumes and mounts.`
           : IMPACTS[effect](app.name)) + alsoHit,
       risky: isRemoved,
-      data: { app, action: Paused && action === 'start' ? ('unpause' as const) : action },
+      data: {
+        app,
+        startedAt: container.State.StartedAt,
+        action: Paused && action === 'start' ? ('unpause' as const) : action,
+      },
     };
   },
 
   apply: ({ app, action }) => app.site.engine.act(app.id, action),
 
-  async verify({ app, action }, context) {
+  async verify({ app: before, startedAt, action }, context) {
+    const app = await afresh(before, context);
+    if (action === 'restart' && (await app.site.engine.inspect(app.id)).State.StartedAt === startedAt)
+      return { outcome: 'failed', summary: `${app.name} was not restarted.` };
     if (action !== 'stop') return watchItStayUp(app, context);
     const isRunning = (await app.site.engine.list()).some(({ Id, State }) => Id === app.id && State === 'running');
     return isRunning

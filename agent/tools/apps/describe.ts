@@ -18,22 +18,35 @@ export function describeState(container: Container): string {
   return Status === 'created' ? 'created, but not started' : Status;
 }
 
+/** Names an app, with its server if these apps are on several. */
+export function namerFor(apps: App[]): (app: App) => string {
+  const isSpread = apps.some(({ site }) => site.server !== apps[0]?.site.server);
+  return ({ name, site }) => (isSpread ? `${name} on ${site.server.title}` : name);
+}
+
 export function runningCount(apps: App[]): string {
   if (apps.length === 0) return 'There are no apps.';
-  const idle = apps.filter(({ state }) => state !== 'running').map(({ name }) => name);
+  const idle = apps.filter(({ state }) => state !== 'running').map(namerFor(apps));
   if (idle.length === 0) return apps.length === 1 ? 'The one app is running.' : `All ${apps.length} apps are running.`;
   const running = apps.length - idle.length;
   const exceptions = `${formatList(idle, { limit: 6 })} ${idle.length === 1 ? 'is' : 'are'} not`;
   return `${running} of ${plural(apps.length, 'app')} ${running === 1 ? 'is' : 'are'} running; ${exceptions}.`;
 }
 
-export function publishedPorts({ HostConfig, NetworkSettings }: Container): { host: string; inside: string }[] {
+export function publishedPorts({
+  HostConfig,
+  NetworkSettings,
+}: Container): { host: string; inside: string; address: string }[] {
   // The live table has the ports that Docker chose itself, but is empty while the app is stopped.
   const live = Object.entries(NetworkSettings.Ports ?? {});
-  const bindings: [string, { HostPort: string }[] | null][] = live.length
+  const bindings: [string, { HostPort: string; HostIp?: string }[] | null][] = live.length
     ? live
     : Object.entries(HostConfig.PortBindings ?? {});
   return bindings.flatMap(([inside, hosts]) =>
-    [...new Set(hosts?.map(({ HostPort }) => HostPort))].map((host) => ({ host, inside })),
+    [...new Set(hosts?.map(({ HostPort }) => HostPort))].map((host) => ({
+      host,
+      inside,
+      address: hosts?.find(({ HostPort }) => HostPort === host)?.HostIp || '0.0.0.0',
+    })),
   );
 }

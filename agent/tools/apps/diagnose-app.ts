@@ -1,4 +1,4 @@
-import { onlyApp } from '../../connections/apps.ts';
+import { appOrProject } from '../../connections/apps.ts';
 import { type View, worstFirst } from '../../contract/result.ts';
 import { appInput } from '../inputs.ts';
 import { CORE, readTool } from '../tool.ts';
@@ -24,6 +24,7 @@ export const diagnoseApp = readTool({
       command: 'diagnose {app}',
       args: { name: '{app}' },
       isDefault: true,
+      takes: 'project',
       phrasings: [
         'why is {app} down',
         'what is wrong with {app}',
@@ -65,11 +66,7 @@ export const diagnoseApp = readTool({
   ],
   label: ({ name }) => `Diagnose ${name}`,
   async run(query, { homelab }) {
-    const match = await homelab.findApps(query);
-    const [first] = match.apps;
-    const isOneProject =
-      first?.project && match.apps.every(({ project, site }) => project === first.project && site === first.site);
-    const apps = isOneProject ? match.apps : [onlyApp(match, query.name)];
+    const apps = appOrProject(await homelab.findApps(query), query.name);
 
     const gathered = await Promise.all(apps.map((app) => gatherEvidence(app)));
     const all = worstFirst(gathered.flatMap(findingsOf));
@@ -78,7 +75,7 @@ export const diagnoseApp = readTool({
     const isWholeProjectWell = apps.length > 1 && unwell.length === 0;
     return {
       summary: isWholeProjectWell
-        ? `All ${apps.length} parts of ${first?.project} are running and healthy.`
+        ? `All ${apps.length} parts of ${apps[0].project} are running and healthy.`
         : findings.map(({ summary }) => summary).join(' '),
       findings,
       views: gathered.filter(({ app }) => unwell.some(({ target }) => target.id === app.name)).flatMap(logView),

@@ -1,7 +1,9 @@
 import { formatBytes, formatList } from '../../contract/format.ts';
 import { appInput } from '../inputs.ts';
 import { readTool } from '../tool.ts';
+import { factsOf } from '../views.ts';
 import { describeState, publishedPorts } from './describe.ts';
+import { publishedAs } from './proxies.ts';
 
 export const getApp = readTool({
   name: 'get_app',
@@ -46,7 +48,8 @@ export const getApp = readTool({
     const mounts = Mounts.map(
       ({ Name, Source, Destination, RW }) => `${Name ?? Source} at ${Destination}${RW ? '' : ' (read-only)'}`,
     );
-    const facts = Object.entries({
+    const facts = factsOf({
+      Server: app.site.server.name,
       State: describeState(container),
       Image: Config.Image,
       Project: app.project,
@@ -56,9 +59,10 @@ export const getApp = readTool({
       'Memory limit': HostConfig.Memory ? formatBytes(HostConfig.Memory) : 'none',
       Network: HostConfig.NetworkMode,
       Ports: ports.map(({ host, inside }) => `${host} → ${inside}`).join(', '),
+      'Published at': publishedAs(app).join(', '),
       Mounts: mounts.join('\n'),
       Variables: Config.Env.join('\n'),
-    }).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+    });
     const highlights = [
       `uses the image ${Config.Image}`,
       ports.length ? `publishes port ${formatList(ports.map(({ host }) => host))}` : 'publishes no ports',

@@ -1,7 +1,10 @@
 import { z } from 'zod';
+import type { App } from '../../connections/apps.ts';
 import { formatList } from '../../contract/format.ts';
 import { onServer } from '../inputs.ts';
 import { readTool } from '../tool.ts';
+import { table } from '../views.ts';
+import { appsInQuestion } from './apps-in-question.ts';
 import { runningCount } from './describe.ts';
 
 export const listApps = readTool({
@@ -38,13 +41,27 @@ export const listApps = readTool({
     },
   ],
   label: () => 'List apps',
-  async run({ server }, { homelab }) {
-    const apps = await homelab.apps(server);
+  async run({ server }, context) {
+    const { apps, failures } = await appsInQuestion({ server }, context);
     const running = apps.filter(({ state }) => state === 'running').map(({ name }) => name);
-    const rows = apps.map(({ name, status, image, ports }) => [name, status, image, ports.join(', ')]);
+    const byServer = Map.groupBy(apps, ({ site }) => site.server.title);
+    const rowOf = ({ name, project = '', status, image, ports }: App): string[] => [
+      name,
+      project,
+      status,
+      image,
+      ports.join(', '),
+    ];
     return {
-      summary: runningCount(apps) + (running.length ? ` Running: ${formatList(running, { limit: 8 })}.` : ''),
-      views: apps.length ? [{ type: 'table', columns: ['App', 'State', 'Image', 'Ports'], rows }] : [],
+      summary: [
+        runningCount(apps),
+        ...failures.map(({ summary }) => summary),
+        ...(running.length ? [`Running: ${formatList(running, { limit: 8 })}.`] : []),
+      ].join(' '),
+      findings: failures,
+      views: [...byServer].flatMap(([title, own]) =>
+        table(`On ${title}`, ['App', 'Project', 'State', 'Image', 'Ports'], own.map(rowOf)),
+      ),
     };
   },
 });

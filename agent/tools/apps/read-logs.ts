@@ -7,6 +7,7 @@ import { logText, looksLikeError } from './log-lines.ts';
 
 const DEFAULT_LINES = 100;
 const MAX_LINES = 10_000;
+const SEARCH_PATIENCE_MS = 120_000;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3600_000, d: 86_400_000, w: 604_800_000 };
 
 function parseSince(since: string): number {
@@ -52,15 +53,30 @@ export const readLogs = readTool({
     },
   ],
   label: ({ name }) => `Read the log of ${name}`,
-  async run({ lines = DEFAULT_LINES, since, match, ...query }, { homelab }) {
+  async run({ lines = DEFAULT_LINES, since, match, ...query }, { homelab, signal, progress }) {
     const from = since ? Math.max(parseSince(since), 0) : undefined;
     const app = await homelab.findApp(query);
     const { engine } = app.site;
-    // The search runs on redacted lines, so it cannot be used to guess a secret letter by letter.
-    const searched = await engine.logs(await engine.inspect(app.id), { lines: match ? MAX_LINES : lines, since: from });
-    const found = searched.filter(({ text }) => text.toLowerCase().includes(match?.toLowerCase() ?? '')).slice(-lines);
+    const container = await engine.inspect(app.id);
+    const range = { lines, since: from, match, signal };
+    let found = await engine.logs(container, { ...range, among: match ? MAX_LINES : lines });
+    const searchesAll = match && found.length === 0;
+    if (searchesAll) {
+      progress('Searching the whole log');
+      const patience = AbortSignal.timeout(SEARCH_PATIENCE_MS);
+      found = await engine
+        .logs(container, { ...range, among: 'all', signal: AbortSignal.any([signal, patience]) })
+        .catch((error) => {
+          throw patience.aborted
+            ? new Error(
+                `"${match}" is not in the last ${plural(MAX_LINES, 'line')}, and the log is too long to search whole. Give "since".`,
+              )
+            : error;
+        });
+    }
 
-    const scope = `${match ? ` with "${match}", among the last ${searched.length},` : ''}${since ? ` since ${since}` : ''}`;
+    const among = searchesAll ? '' : `, among the last ${MAX_LINES.toLocaleString('en')} at most,`;
+    const scope = `${match ? ` with "${match}"${among}` : ''}${since ? ` since ${since}` : ''}`;
     const last = found.at(-1);
     if (!last) return { summary: `There are no lines${scope} in the log of ${app.name}.` };
     const errors = found.filter(({ text }) => looksLikeError(text));

@@ -4,7 +4,7 @@ import { appInput } from '../inputs.ts';
 import { changeTool } from '../tool.ts';
 import { planForApp } from './app-plan.ts';
 import { conditionOf } from './diagnosis/evidence.ts';
-import { watchItStayUp } from './watch.ts';
+import { afresh, watchItStayUp } from './watch.ts';
 
 /** Docker refuses anything lower. */
 const MIN_MEGABYTES = 6;
@@ -71,5 +71,9 @@ export const setMemoryLimit = changeTool({
     await engine.limitMemory(app.id, after, withSwap).finally(() => engine.act(app.id, 'start'));
   },
 
-  verify: ({ app }, context) => watchItStayUp(app, context),
+  async verify({ app: before, after }, context) {
+    const app = await afresh(before, context);
+    const isSet = (await app.site.engine.inspect(app.id)).HostConfig.Memory === after;
+    return isSet ? watchItStayUp(app, context) : { outcome: 'failed', summary: `${app.name} still has its old limit.` };
+  },
 });

@@ -1,45 +1,74 @@
 import { z } from 'zod';
-import type { App } from '../../connections/apps.ts';
-import type { Homelab } from '../../connections/homelab.ts';
-import type { Server, Vitals } from '../../connections/server.ts';
-import { formatList, messageOf, plural } from '../../contract/format.ts';
-import { type Finding, isProblem, type ToolResult, worstFirst } from '../../contract/result.ts';
+import { fractionUsed, subjectOf } from '../../connections/server.ts';
+import { formatList, formatPercent, plural } from '../../contract/format.ts';
+import {
+  type Finding,
+  type Gauge,
+  isProblem,
+  type ToolResult,
+  type View,
+  withExpected,
+  worstFirst,
+} from '../../contract/result.ts';
 import { runningCount } from '../apps/describe.ts';
-import { findTrouble } from '../apps/diagnosis/diagnose.ts';
+import { isWorthTelling, reportOnEachServer } from '../each-server.ts';
 import { onServer } from '../inputs.ts';
 import { CORE, readTool } from '../tool.ts';
-import { describeDisks, describeLoad, describeMemory, vitalsFindings, vitalsGauges } from './vitals.ts';
+import { type Survey, survey } from './survey.ts';
+import { describeDisks, describeLoad, describeMemory, memoryUsed, vitalsFindings, vitalsGauges } from './vitals.ts';
 
-const MAX_FINDINGS = 12;
+/** In characters. With ten servers, the whole result then stays under 1,500 tokens. */
+const ROOM_FOR_FINDINGS = 2400;
 
-interface Survey {
-  server: Server;
-  vitals: Vitals;
-  apps?: App[];
-  findings: Finding[];
+/** As many as fit, each with one line of evidence, and an app's with its server where there are several. */
+function briefly(findings: Finding[], isSpread: boolean): Finding[] {
+  let room = ROOM_FOR_FINDINGS;
+  return findings
+    .map((finding) => ({
+      ...finding,
+      evidence: [
+        ...(isSpread && finding.target.kind === 'app' ? [`On ${finding.target.connection}`] : []),
+        ...finding.evidence.slice(-1),
+      ],
+    }))
+    .filter(({ summary, evidence, advice, fix }, at) => {
+      room -= JSON.stringify([summary, evidence, advice, fix?.tool, fix?.args]).length;
+      return room >= 0 || at === 0;
+    });
 }
 
-async function survey(server: Server, homelab: Homelab): Promise<Survey> {
-  const [vitals, apps] = await Promise.all([server.vitals(), homelab.appsOn(server).catch(messageOf)]);
-  const findings = vitalsFindings(server, vitals);
-  if (typeof apps !== 'string') return { server, vitals, apps, findings: [...findings, ...(await findTrouble(apps))] };
-  const target = { connection: server.name, kind: 'server', id: server.name };
-  return {
-    server,
-    vitals,
-    findings: [...findings, { cause: 'no_docker', severity: 'info', target, summary: apps, evidence: [] }],
-  };
-}
-
-function summarize(surveys: Survey[], findings: Finding[]): string {
-  const problems = findings.filter(isProblem).map(({ target }) => target.id);
+function summarize(surveys: Survey[], findings: Finding[], shown: number): string {
+  const nameOf = ({ target: { id, connection } }: Finding): string =>
+    surveys.length > 1 && id !== connection ? `${id} on ${connection}` : id;
+  const problems = findings.filter(isProblem).map(nameOf);
   const names = formatList([...new Set(problems)], { limit: 5 });
   const verdict = problems.length
     ? `${plural(problems.length, 'thing')} to look at: ${names}.`
     : 'Nothing needs attention.';
   const apps = surveys.some((each) => each.apps) ? runningCount(surveys.flatMap((each) => each.apps ?? [])) : '';
-  const cut = findings.length > MAX_FINDINGS ? `The worst ${MAX_FINDINGS} are shown.` : '';
-  return [verdict, apps, cut].filter(Boolean).join(' ');
+  return [verdict, apps, findings.length > shown ? `The worst ${shown} are shown.` : ''].filter(Boolean).join(' ');
+}
+
+/** One line for a server. Its bar is its fullest disk. */
+function gaugeOf({ server, vitals, apps }: Survey): Gauge[] {
+  if (!vitals) return [];
+  const fraction = Math.max(0, ...vitals.disks.map(fractionUsed));
+  const running = apps ? `, ${apps.filter(({ state }) => state === 'running').length}/${apps.length} apps` : '';
+  const load = vitals.load === undefined ? '' : `, load ${vitals.load.toFixed(1)}`;
+  return [
+    {
+      label: subjectOf(server),
+      fraction,
+      detail: `disk ${formatPercent(fraction)}, memory ${formatPercent(memoryUsed(vitals))}${load}${running}`,
+    },
+  ];
+}
+
+function viewsOf(surveys: Survey[]): View[] {
+  const gauges = surveys.flatMap((each) =>
+    surveys.length > 1 || !each.vitals ? gaugeOf(each) : vitalsGauges(each.vitals),
+  );
+  return gauges.length ? [{ type: 'gauges', gauges }] : [];
 }
 
 const DESCRIBE = { disks: describeDisks, memory: describeMemory, load: describeLoad };
@@ -48,7 +77,7 @@ export const overview = readTool({
   name: 'overview',
   family: CORE,
   tier: 'read',
-  description: 'Load, memory, disks and apps, and what needs attention.',
+  description: 'Load, memory, disks and apps of all servers, and what needs attention.',
   input: z.strictObject({ only: z.enum(['disks', 'memory', 'load']).optional(), ...onServer }),
   intents: [
     {
@@ -136,25 +165,25 @@ export const overview = readTool({
     },
   ],
   label: ({ only }) => (only ? `Check ${only}` : 'Check everything'),
-  async run({ only, server }, { homelab }): Promise<ToolResult> {
+  async run({ only, server: name }, context): Promise<ToolResult> {
+    const { homelab, settings } = context;
     if (only) {
-      const measured = await Promise.all(
-        homelab.servers(server).map(async (each) => ({ server: each, vitals: await each.vitals() })),
-      );
-      return {
-        summary: measured.map(({ vitals }) => DESCRIBE[only](vitals)).join(' '),
-        findings: measured.flatMap((each) => vitalsFindings(each.server, each.vitals, only)),
-        views: measured.map(({ vitals }) => ({ type: 'gauges', gauges: vitalsGauges(vitals, only) })),
-      };
+      return reportOnEachServer(context, name, async (server) => {
+        const vitals = await server.vitals();
+        return {
+          summary: DESCRIBE[only](vitals, server),
+          findings: vitalsFindings(server, vitals, only),
+          views: [{ type: 'gauges', title: subjectOf(server), gauges: vitalsGauges(vitals, only) }],
+        };
+      });
     }
-    const surveys = await Promise.all(homelab.servers(server).map((each) => survey(each, homelab)));
-    const findings = worstFirst(surveys.flatMap((each) => each.findings));
-    return {
-      summary: summarize(surveys, findings),
-      findings: findings
-        .slice(0, MAX_FINDINGS)
-        .map((finding) => ({ ...finding, evidence: finding.evidence.slice(-1) })),
-      views: surveys.map(({ vitals }) => ({ type: 'gauges', gauges: vitalsGauges(vitals) })),
-    };
+
+    const surveys = await Promise.all(homelab.servers(name).map((server) => survey(server, homelab)));
+    const told = surveys
+      .flatMap((each) => each.findings)
+      .filter((finding) => surveys.length === 1 || isWorthTelling(finding));
+    const findings = worstFirst(withExpected(told, settings.expected));
+    const shown = briefly(findings, surveys.length > 1);
+    return { summary: summarize(surveys, findings, shown.length), findings: shown, views: viewsOf(surveys) };
   },
 });

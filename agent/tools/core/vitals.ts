@@ -1,4 +1,4 @@
-import { type Disk, fractionUsed, type Server, type Vitals } from '../../connections/server.ts';
+import { type Disk, fractionUsed, type Server, subjectOf, type Vitals } from '../../connections/server.ts';
 import { formatBytes, formatDuration, formatPercent, plural } from '../../contract/format.ts';
 import type { Finding, Gauge } from '../../contract/result.ts';
 
@@ -10,26 +10,26 @@ const MEMORY_WARNING = 0.95;
 const LOAD_PER_CORE_WARNING = 2;
 const DISKS_IN_A_SENTENCE = 3;
 
-const memoryUsed = ({ memory }: Vitals): number => 1 - memory.available / memory.total;
+export const memoryUsed = ({ memory }: Vitals): number => 1 - memory.available / memory.total;
 
-const describeDisk = (disk: Disk): string =>
-  `The disk ${disk.mount} has ${formatBytes(disk.free)} free of ${formatBytes(disk.total)} (${formatPercent(fractionUsed(disk))} used).`;
+const describeDisk = (disk: Disk, { title }: Server): string =>
+  `The disk ${disk.mount} on ${title} has ${formatBytes(disk.free)} free of ${formatBytes(disk.total)} (${formatPercent(fractionUsed(disk))} used).`;
 
-export const describeDisks = ({ disks }: Vitals): string =>
+export const describeDisks = ({ disks }: Vitals, server: Server): string =>
   disks
     .toSorted((a, b) => fractionUsed(b) - fractionUsed(a))
     .slice(0, DISKS_IN_A_SENTENCE)
-    .map(describeDisk)
+    .map((disk) => describeDisk(disk, server))
     .join(' ');
 
-export const describeMemory = (vitals: Vitals): string =>
-  `${formatBytes(vitals.memory.available)} of ${formatBytes(vitals.memory.total)} of memory is free (${formatPercent(memoryUsed(vitals))} used).`;
+export const describeMemory = (vitals: Vitals, { title }: Server): string =>
+  `${formatBytes(vitals.memory.available)} of ${formatBytes(vitals.memory.total)} of memory is free on ${title} (${formatPercent(memoryUsed(vitals))} used).`;
 
-export function describeLoad({ load, cores, uptimeSeconds }: Vitals): string {
-  const uptime = `The server has been up for ${formatDuration(uptimeSeconds * 1000)}.`;
+export function describeLoad({ load, cores, uptimeSeconds }: Vitals, server: Server): string {
+  const uptime = `It has been up for ${formatDuration(uptimeSeconds * 1000)}.`;
   return load === undefined
-    ? `This system has no load average. ${uptime}`
-    : `The load is ${load.toFixed(1)} on ${plural(cores, 'core')}. ${uptime}`;
+    ? `${subjectOf(server)} has no load average. ${uptime}`
+    : `The load on ${server.title} is ${load.toFixed(1)}, with ${plural(cores, 'core')}. ${uptime}`;
 }
 
 const chosen = <Item>(byVital: Record<Vital, Item[]>, only?: Vital): Item[] =>
@@ -68,19 +68,40 @@ export function vitalsFindings(server: Server, vitals: Vitals, only?: Vital): Fi
       'disk_nearly_full',
       'disk',
       disk.mount,
-      `The disk ${disk.mount} is ${formatPercent(fractionUsed(disk))} full.`,
-      describeDisk(disk),
+      `The disk ${disk.mount} on ${server.title} is ${formatPercent(fractionUsed(disk))} full.`,
+      `${formatBytes(disk.free)} free of ${formatBytes(disk.total)}`,
     ),
     severity: fractionUsed(disk) >= DISK_CRITICAL ? 'critical' : 'warning',
     advice: 'Free some space before apps fail to write.',
+  });
+  const outOfInodes = ({ mount, inodesUsed = 0 }: Disk): Finding => ({
+    ...warning(
+      'out_of_inodes',
+      'disk',
+      mount,
+      `The disk ${mount} on ${server.title} has room for few more files.`,
+      `${formatPercent(inodesUsed)} of its inodes are used`,
+    ),
+    advice: 'Look for a folder of very many small files, such as a cache.',
   });
   const isShortOfMemory = memoryUsed(vitals) >= MEMORY_WARNING;
   const isOverloaded = (vitals.load ?? 0) / vitals.cores >= LOAD_PER_CORE_WARNING;
   return chosen(
     {
-      disks: vitals.disks.filter((disk) => fractionUsed(disk) >= DISK_WARNING).map(nearlyFull),
+      disks: [
+        ...vitals.disks.filter((disk) => fractionUsed(disk) >= DISK_WARNING).map(nearlyFull),
+        ...vitals.disks.filter(({ inodesUsed = 0 }) => inodesUsed >= DISK_WARNING).map(outOfInodes),
+      ],
       memory: isShortOfMemory
-        ? [warning('low_memory', 'server', 'memory', 'The server is almost out of memory.', describeMemory(vitals))]
+        ? [
+            warning(
+              'low_memory',
+              'server',
+              'memory',
+              `${subjectOf(server)} is almost out of memory.`,
+              describeMemory(vitals, server),
+            ),
+          ]
         : [],
       load: isOverloaded
         ? [
@@ -88,8 +109,8 @@ export function vitalsFindings(server: Server, vitals: Vitals, only?: Vital): Fi
               'high_load',
               'server',
               'load',
-              'The server has more work than it can keep up with.',
-              describeLoad(vitals),
+              `${subjectOf(server)} has more work than it can keep up with.`,
+              describeLoad(vitals, server),
             ),
           ]
         : [],

@@ -1,26 +1,27 @@
 import type { IntentIndex } from './intent-index.ts';
-import { CORRECTS, DEFINITE, JOINERS, MUSING, NEGATES_WHAT_FOLLOWS } from './lexicon.ts';
+import { CORRECTS, DEFINITE, JOINERS, MUSING, NEGATES_WHAT_FOLLOWS, ONLY_A_SERVER } from './lexicon.ts';
 import type { Mention, MentionFinder } from './mentions.ts';
-import { APP, wordsOf } from './words.ts';
+import { findServers } from './servers.ts';
+import { APP, MAX_WORDS, wordsOf } from './words.ts';
 
 /** A part of a message that may hold one request. */
 export interface Clause {
   /** With `{app}` in place of each mention. */
   words: string[];
-  /** `place` says which `{app}` it is. The apps of a list share one. */
-  mentions: (Mention & { place: number })[];
+  /** `place` says which `{app}` it is. The apps of a list share one, and may each have a `server` of their own. */
+  mentions: (Mention & { place: number; server?: string })[];
+  /** Those that it names. "on nas" is taken out of the words, and any other use of the name stands as "server". */
+  servers: string[];
   /** It is, or goes on from, a thought about doing something: "should I stop sonarr and restart plex?" */
   isMusing?: boolean;
   /** An earlier "don't" reaches this far: "don't, whatever happens, stop plex". */
   isNegated?: boolean;
 }
 
-/** No request is longer, and the rest is usually a pasted log. */
-const MAX_WORDS = 150;
 const BREAK = '|';
 const FULL_STOP = '.';
 
-export function clausesOf(message: string, finder: MentionFinder, index: IntentIndex): Clause[] {
+export function clausesOf(message: string, finder: MentionFinder, index: IntentIndex, serverNames: string[]): Clause[] {
   const words = message
     .split(/[;.!?]+(?=\s|$)|[\n¿¡。？！]/)
     .flatMap((sentence) => [
@@ -30,10 +31,21 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
     .slice(0, MAX_WORDS);
   const mentions = finder.find(words);
 
-  let open: Clause = { words: [], mentions: [] };
+  const servers = findServers(words, serverNames, mentions, index);
+
+  let open: Clause = { words: [], mentions: [], servers: [] };
   let sentence = [open];
   const sentences = [sentence];
   for (let at = 0; at < words.length; at++) {
+    const named = servers.find(({ start }) => start === at);
+    if (named) {
+      open.servers.push(named.server);
+      const before = open.mentions.at(-1);
+      if (named.isPlace && before?.end === at) before.server = named.server;
+      if (!named.isPlace) open.words.push('server');
+      at = named.end - 1;
+      continue;
+    }
     const mention = mentions.find(({ start }) => start === at);
     const word = mention ? APP : (words[at] ?? BREAK);
     // "restart sonarr not radarr"
@@ -44,7 +56,7 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
       sentences.push(sentence);
     }
     if (isMark || JOINERS.has(word) || rulesOut) {
-      open = { words: [], mentions: [] };
+      open = { words: [], mentions: [], servers: [] };
       sentence.push(open);
     }
     if (!isMark) open.words.push(word);
@@ -52,15 +64,24 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
     open.mentions.push({ ...mention, place: open.mentions.length });
     at = mention.end - 1;
   }
-  const rejoined = sentences.map((clauses) =>
-    rejoinLists(
-      rejoinCommands(
-        clauses.filter((clause) => clause.words.length),
-        index,
-      ),
-    ),
-  );
+  const rejoined = sentences.map((clauses) => rejoinLists(rejoinCommands(withServerLists(clauses), index)));
   return withCorrections(rejoined.flatMap(withMood));
+}
+
+/** "reboot nas and pi" asks one thing of two servers, and "on nas, restart plex" leads with its server. */
+function withServerLists(clauses: Clause[]): Clause[] {
+  const joined: Clause[] = [];
+  for (const clause of clauses.filter(({ words, servers }) => words.length || servers.length)) {
+    const last = joined.at(-1);
+    const addsServer =
+      clause.words.length === 0 ||
+      (last?.servers.length && clause.servers.length && ONLY_A_SERVER.test(clause.words.join(' ')));
+    if (last && addsServer) last.servers.push(...clause.servers);
+    else if (last?.words.length === 0)
+      joined[joined.length - 1] = { ...clause, servers: [...last.servers, ...clause.servers] };
+    else joined.push(clause);
+  }
+  return joined;
 }
 
 /** A question or a "don't" holds to the end of its sentence, wherever the clauses part. */
@@ -101,6 +122,7 @@ function rejoinLists(clauses: Clause[]): Clause[] {
     else
       rejoined[rejoined.length - 1] = {
         words: (isOnlyNames(clause) ? last : clause).words,
+        servers: [...last.servers, ...clause.servers],
         mentions: [
           ...last.mentions,
           ...clause.mentions.map((mention) => ({
@@ -122,7 +144,11 @@ function rejoinCommands(clauses: Clause[], index: IntentIndex): Clause[] {
     const whole =
       last && clause.words[0] === 'and' ? index.command(words.map((word) => (word === 'it' ? APP : word))) : undefined;
     if (last && whole?.rest.length === 0)
-      rejoined[rejoined.length - 1] = { words, mentions: [...last.mentions, ...clause.mentions] };
+      rejoined[rejoined.length - 1] = {
+        words,
+        mentions: [...last.mentions, ...clause.mentions],
+        servers: [...last.servers, ...clause.servers],
+      };
     else rejoined.push(clause);
   }
   return rejoined;

@@ -50,8 +50,11 @@ export function commandIn(
     (phrase.includes(APP) && (TROUBLE.test(leftOver.join(' ')) || leftOver.some((word) => index.isTelling(word))));
   if (leftOver.length && saysSomethingElse) return 'only spoken of';
   const [mention] = mentions;
+  const isByOneWord = mention?.by === 'purpose' && !mention.said.includes(' ');
+  // "delete my photos" is not about the app that keeps them.
+  if (isByOneWord && option.tool.tier === 'risky') return 'only spoken of';
   const isVague = mention
-    ? mention.by === 'purpose' && !mention.said.includes(' ') && !words.some((word) => DEFINITE.has(word))
+    ? isByOneWord && !words.some((word) => DEFINITE.has(word))
     : INTERRUPTS.test(withoutOpening(words));
   return { option, reach: phrase.filter((word) => word === APP).length, leftOver, isForLater, isVague };
 }

@@ -3,6 +3,8 @@ import type { Json } from '../../../contract/result.ts';
 /** Where an amount of memory stands in a phrasing, or stood in a question. */
 export const SIZE = '{size}';
 
+export const NUMBER = '{number}';
+
 const AMOUNT = /\b(\d+(?:\.\d+)?) ?(?:(gi?b?|gigs?|gigabytes?)|mi?b?|megs?|megabytes?)\b/;
 const AGE =
   /\b(?:last|past|since) (?:(\d+) ?|an? )?(?:(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?|(w)(?:eeks?)?)\b/;
@@ -23,6 +25,6 @@ export function detailsIn(words: string[]): Json {
     size: amount && Math.round(Number(amount) * (isGigabytes ? 1024 : 1)),
     age: unit && count + unit,
     text,
-    number: Number(others.find((word) => word !== text && /^[1-9]\d{0,3}$/.test(word))) || undefined,
+    number: Number(others.find((word) => word !== text && /^[1-9]\d{0,4}$/.test(word))) || undefined,
   };
 }

@@ -1,15 +1,21 @@
+import { shorten } from '../../../contract/format.ts';
 import type { Json, ToolCall } from '../../../contract/result.ts';
 import type { Intent, Tool } from '../../../tools/tool.ts';
-import type { Choice } from '../wish.ts';
-import { SIZE, withSizeMarked } from './details.ts';
-import { FILLERS, isPadding, STOP_WORDS, VAGUE } from './lexicon.ts';
-import { APP, isTypoOf, stem, wordsOf } from './words.ts';
+import { changesSomething } from '../../../tools/tool.ts';
+import type { Choice, Wish } from '../wish.ts';
+import { NUMBER, SIZE, withSizeMarked } from './details.ts';
+import { FILLERS, isPadding, JOINERS, STOP_WORDS, VAGUE } from './lexicon.ts';
+import { LITERALS, liftLiterals, placeholderOf } from './literals.ts';
+import { APP, isTypoOf, MAX_WORDS, stem, wordsOf } from './words.ts';
 
 /** An intent together with what the search needs to know of it. */
 export interface Option extends Intent {
   tool: Tool;
+  /** It is picked only by a command. */
   isChange: boolean;
   needsApp: boolean;
+  /** The placeholders that a message has to hold, such as `{url}`. */
+  needs: string[];
 }
 
 export interface Match {
@@ -28,14 +34,17 @@ export interface Command {
   rest: string[];
 }
 
+const LABEL_LENGTH = 150;
 const PLAINLY = 0.55;
 const VAGUE_WEIGHT = 0.3;
 const UNKNOWN_WEIGHT = 0.45;
-const VAGUE_TERMS = new Set([...VAGUE].map(stem));
+const VAGUE_TERMS = new Set([...[...VAGUE].map(stem), ...LITERALS.map(placeholderOf)]);
 
 const termsOf = (words: string[]): string[] => [
   ...new Set(
-    words.filter((word) => word !== APP && word !== SIZE && !STOP_WORDS.has(word) && !/^\d+$/.test(word)).map(stem),
+    words
+      .filter((word) => ![APP, SIZE, NUMBER].includes(word) && !STOP_WORDS.has(word) && !/^\d+$/.test(word))
+      .map(stem),
   ),
 ];
 
@@ -49,10 +58,27 @@ export function callFor({ tool, args }: Option, app?: string, details: Json = {}
   return { tool: tool.name, args: Object.fromEntries(filled.filter(([, value]) => value !== undefined)) };
 }
 
-export const choiceOf = (option: Option, app = ''): Choice => ({
-  label: option.command.replace(APP, app),
-  call: callFor(option, app),
+export const choiceOf = (option: Option, app = '', details: Json = {}): Choice => ({
+  label: shorten(
+    option.command.replace(/\{(\w+)\}/g, (_, slot) => String(slot === 'app' ? app : (details[slot] ?? ''))),
+    LABEL_LENGTH,
+  ),
+  call: callFor(option, app, details),
 });
+
+export const wishFor = (option: Option, app?: string, details?: Json): Wish => ({
+  type: 'call',
+  call: callFor(option, app, details),
+  ...(option.leadsToFix && { leadsToFix: true }),
+});
+
+function isCuedBy(words: string[], { cues, needs }: Option): boolean {
+  const fits = (word = '', cue: string): boolean =>
+    stem(word) === stem(cue) || (cue.length > 5 && word[0] === cue[0] && isTypoOf(word, cue));
+  const holds = (cue: string[]): boolean =>
+    words.some((_, at) => cue.every((part, offset) => fits(words[at + offset], part)));
+  return needs.every((placeholder) => words.includes(placeholder)) && (cues?.map(wordsOf).some(holds) ?? true);
+}
 
 /** A text search over every tool's phrasings. A word counts for more the fewer intents use it. */
 export class IntentIndex {
@@ -62,29 +88,38 @@ export class IntentIndex {
   readonly #weights = new Map<string, number>();
   readonly #commands: { option: Option; words: string[] }[];
   readonly #changeTools: Set<string>;
+  readonly #tools: Tool[];
 
-  constructor(tools: Tool[]) {
-    this.#changeTools = new Set(tools.filter(({ tier }) => tier !== 'read').map(({ name }) => name));
+  /** Given a message, it searches only the intents whose cues and placeholders that holds. */
+  constructor(tools: Tool[], message?: string[]) {
+    this.#tools = tools;
+    this.#changeTools = new Set(tools.filter(changesSomething).map(({ name }) => name));
     this.options = tools.flatMap((tool) =>
       tool.intents.map((intent) => ({
         ...intent,
         tool,
-        isChange: tool.tier !== 'read',
+        isChange: changesSomething(tool) || intent.leadsToFix === true,
+        needs: LITERALS.map(placeholderOf).filter((placeholder) => intent.command.includes(placeholder)),
         needsApp: intent.command.includes(APP),
       })),
     );
 
-    for (const option of this.options) {
+    const inPlay = this.options.filter((option) => !message || isCuedBy(message, option));
+    for (const option of inPlay) {
       const phrasings = [option.command, ...option.phrasings].map((phrasing) => termsOf(wordsOf(phrasing)));
       this.#phrasings.set(option, phrasings);
       for (const term of new Set(phrasings.flat())) this.#users.set(term, [...(this.#users.get(term) ?? []), option]);
     }
     for (const [term, { length: count }] of this.#users)
       this.#weights.set(term, VAGUE_TERMS.has(term) ? VAGUE_WEIGHT : 1 / (1 + Math.log(count) / 3));
-    this.#commands = this.options
+    this.#commands = inPlay
       .filter(({ isChange }) => isChange)
       .flatMap((option) => option.phrasings.map((phrasing) => ({ option, words: wordsOf(phrasing) })))
       .sort((a, b) => b.words.length - a.words.length);
+  }
+
+  narrowedTo(message: string): IntentIndex {
+    return new IntentIndex(this.#tools, wordsOf(message).slice(0, MAX_WORDS));
   }
 
   /** What is asked of an app, when nothing else fits. */
@@ -109,7 +144,9 @@ export class IntentIndex {
 
   /** Whether a word is ordinary here, and so no misspelt name. */
   knows(word: string): boolean {
-    return STOP_WORDS.has(word) || FILLERS.has(word) || VAGUE.has(word) || this.#weights.has(stem(word));
+    return (
+      STOP_WORDS.has(word) || FILLERS.has(word) || VAGUE.has(word) || JOINERS.has(word) || this.#weights.has(stem(word))
+    );
   }
 
   /** Whether a word points to some intent more than to the others. */
@@ -133,7 +170,10 @@ export class IntentIndex {
     const weigh = (some: string[]): number =>
       some.reduce((sum, term) => sum + (this.#weights.get(term) ?? UNKNOWN_WEIGHT), 0);
     const whole = weigh(terms);
-    const matches = [...this.#phrasings].map(([option, phrasings]) => {
+    const possible = [...this.#phrasings].filter(([{ needs }]) =>
+      needs.every((placeholder) => words.includes(placeholder)),
+    );
+    const matches = possible.map(([option, phrasings]) => {
       const shared = phrasings.map((phrasing) => terms.filter((term) => phrasing.includes(term)));
       const nearest = Math.max(
         ...shared.map((common, at) => weigh(common) / (Math.sqrt(whole * weigh(phrasings[at] ?? [])) || 1)),
@@ -160,13 +200,25 @@ export class IntentIndex {
     return this.#changeTools.has(tool);
   }
 
+  takesServer(name: string): boolean {
+    return this.options.some(
+      ({ tool }) => tool.name === name && 'server' in ((tool.input as { shape?: object })?.shape ?? {}),
+    );
+  }
+
+  takesAbsentApp(name: string): boolean {
+    return this.options.some(({ tool, takes }) => tool.name === name && takes === 'absent app');
+  }
+
   /** The families that a question plainly needs, so that a tool-calling model is spared a round of loading them. */
   familiesFor(question: string): string[] {
-    const words = wordsOf(question).slice(0, 100);
+    const { text } = liftLiterals(question, () => false);
+    const index = this.narrowedTo(text);
+    const words = wordsOf(text).slice(0, MAX_WORDS);
     // An unknown word is most likely a name, and says nothing either way.
-    const plain = this.search(words.filter((word) => this.knows(word))).filter(
-      ({ score }, place) => place < 2 && score >= PLAINLY,
-    );
+    const plain = index
+      .search(words.filter((word) => index.knows(word)))
+      .filter(({ score }, place) => place < 2 && score >= PLAINLY);
     return [...new Set(plain.map(({ option }) => option.tool.family))];
   }
 
@@ -182,7 +234,12 @@ export class IntentIndex {
     for (const [at, word] of words.entries()) {
       if (matched === 0) start = at;
       const next = wanted[matched] ?? '';
-      if (word === next || (next !== APP && !this.knows(word) && isTypoOf(word, next))) matched++;
+      if (
+        word === next ||
+        (next === NUMBER && /^\d+$/.test(word)) ||
+        (!next.startsWith('{') && !this.knows(word) && isTypoOf(word, next))
+      )
+        matched++;
       else if (!isPadding(word)) return undefined;
       if (matched === wanted.length) return { lead: words.slice(0, start), phrase: wanted, tail: words.slice(at + 1) };
     }

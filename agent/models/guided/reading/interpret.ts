@@ -1,9 +1,9 @@
 import type { Json } from '../../../contract/result.ts';
-import { calling, type Wish } from '../wish.ts';
+import type { Wish } from '../wish.ts';
 import type { Clause } from './clauses.ts';
 import { type Commanded, commandIn } from './commands.ts';
 import { SIZE } from './details.ts';
-import { callFor, choiceOf, type IntentIndex, type Match, type Option } from './intent-index.ts';
+import { callFor, choiceOf, type IntentIndex, type Match, type Option, wishFor } from './intent-index.ts';
 import {
   BEYOND_STEWARD,
   DEFINITE,
@@ -12,6 +12,7 @@ import {
   GENERAL_QUESTION,
   HOW_TO,
   MACHINES,
+  ON_A_SERVER,
   OWNERSHIP,
   STOP_WORDS,
   TROUBLE,
@@ -28,6 +29,7 @@ const CLEAR_LEAD = 0.1;
 const FITS_A_NAME = 0.85;
 const LONGEST_UNKNOWN_NAME = 2;
 const MENU_LENGTH = 4;
+const ONLY_NOW = 'I can only do that right away. Shall I?';
 
 /** What is asked of an app. With several options, or with `mayBeTalk`, that is still open. */
 export interface AppAsk {
@@ -57,6 +59,9 @@ export interface Context {
   /** The app that the chat is about. */
   subject?: string;
   followsTalk: boolean;
+  namesServer: boolean;
+  /** What the clause gives for an intent's placeholders. */
+  details: Json;
 }
 
 const ofApp = (...options: Option[]): Reading => ({ type: 'app', options });
@@ -75,30 +80,43 @@ export function interpret(clause: Clause, context: Context): Reading {
     !words.includes(APP) &&
     !OWNERSHIP.test(text) &&
     !EVERYTHING.test(text);
-  if (goesOnTalking) return wishing();
+  // "… since the update"
+  const onlyGivesReason = /^(since|because|cause|weil|porque) (the|my|that|an?) \w+( \w+)?$/.test(words.join(' '));
+  if (goesOnTalking || onlyGivesReason) return wishing();
   const command = commandIn(clause, context.index);
   const isSpokenOf = command === 'only spoken of';
-  const commanded = command && !isSpokenOf ? asCommand(command, words) : undefined;
+  const commanded = command && !isSpokenOf ? asCommand(command, words, context.details) : undefined;
   if (commanded) return commanded;
   const [, verb] = (!clause.isMusing && BEYOND_STEWARD.exec(text)) || [];
-  if (verb) return saying(`I cannot ${verb} an app. I can start, stop or restart it, and change its memory limit.`);
+  if (verb) return saying(`I cannot ${verb} an app. I can start, stop, restart, update or delete it.`);
   return words.includes(APP)
     ? aboutAnApp({ ...clause, isMusing: clause.isMusing || isSpokenOf }, context)
     : aboutNoApp(words, context);
 }
 
-function asCommand({ option, reach, leftOver, isForLater, isVague }: Commanded, words: string[]): Reading | undefined {
-  if (!option.needsApp) return wishing(calling(callFor(option)));
+function asCommand(
+  { option, reach, leftOver, isForLater, isVague }: Commanded,
+  words: string[],
+  details: Json,
+): Reading | undefined {
+  if (!option.needsApp) {
+    const choices = [choiceOf(option, '', details)];
+    if (isForLater) return wishing({ type: 'ask', question: ONLY_NOW, choices });
+    const isPlain = leftOver.every((word) => MACHINES.has(word) || ON_A_SERVER.has(word));
+    return wishing(
+      isPlain ? wishFor(option, undefined, details) : { type: 'ask', question: 'Do you mean this?', choices },
+    );
+  }
   const asked = { type: 'app', options: [option], reach } as const satisfies Reading;
-  if (isForLater) return { ...asked, doubt: 'I can only do that right away. Shall I?' };
+  if (isForLater) return { ...asked, doubt: ONLY_NOW };
   if (isVague) return { ...asked, doubt: 'Do you mean this?' };
   if (leftOver.length === 0) return asked;
   if (words.includes(APP)) return { ...asked, doubt: 'I can only do that to a whole app. Do you mean this?' };
-  if (isAboutMachine(leftOver)) return saying('I start, stop and restart apps one by one. Tell me which app.');
+  if (isAboutMachine(leftOver)) return saying('I do that to apps, one by one. Tell me which app.');
   return leftOver.length <= LONGEST_UNKNOWN_NAME ? unknownApp(option, leftOver, words) : undefined;
 }
 
-function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited }: Context): Reading {
+function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited, details }: Context): Reading {
   const { diagnosis, survey } = index;
   const isBare = words.every(
     (word) => word === APP || STOP_WORDS.has(word) || FILLERS.has(word) || /^(what|how|same|if)$/.test(word),
@@ -115,7 +133,7 @@ function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited }:
   // "how much space is left for photos" is about the disk, and "it" may be the weather.
   const isNamed = mentions.some(({ by }) => by === 'name');
   if (!isNamed && !best.option.needsApp && best.option !== survey && best.score >= SURE)
-    return wishing(calling(callFor(best.option)));
+    return wishing(wishFor(best.option, undefined, details));
   if (mentions.length === 0 && best.score < POSSIBLE) return wishing();
 
   const usual = matches.find(({ option }) => option === diagnosis)?.score ?? 0;
@@ -124,7 +142,8 @@ function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited }:
     return ofApp(top.option);
   if (usual >= POSSIBLE + CLEAR_LEAD || isTroubled) return ofApp(diagnosis);
   const change = index.changeNamedIn(words);
-  if (change) return isMusing || change.command.includes(SIZE) ? ofApp(diagnosis) : ofApp(diagnosis, change);
+  if (change?.needsApp && change.tool.tier !== 'risky' && !change.takes)
+    return isMusing || change.command.includes(SIZE) ? ofApp(diagnosis) : ofApp(diagnosis, change);
   return {
     type: 'app',
     options: [diagnosis],
@@ -132,7 +151,7 @@ function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited }:
   };
 }
 
-function aboutNoApp(words: string[], { index, subject }: Context): Reading {
+function aboutNoApp(words: string[], { index, subject, details, namesServer }: Context): Reading {
   const { survey } = index;
   const unknown = words.filter((word) => !index.knows(word) && !MACHINES.has(word) && !/^\d+$/.test(word));
   const [asName] = index.reads(words.filter((word) => !unknown.includes(word)));
@@ -146,7 +165,7 @@ function aboutNoApp(words: string[], { index, subject }: Context): Reading {
   if (readsAsName && asName?.option.needsApp && asName.score >= FITS_A_NAME)
     return unknownApp(asName.option, unknown, words);
 
-  const app = isAboutMachine(words) ? undefined : subject;
+  const app = isAboutMachine(words) || namesServer ? undefined : subject;
   // With no app in sight, "why is it broken" is a question about everything.
   const widen = (match: Match): Match => (match.option.isDefault && !app ? { ...match, option: survey } : match);
   const ranked = index
@@ -154,7 +173,9 @@ function aboutNoApp(words: string[], { index, subject }: Context): Reading {
     .filter(({ score }) => score >= POSSIBLE)
     .map(widen)
     .filter(({ option }, at, all) => all.findIndex((other) => other.option === option) === at);
-  const [first, second] = ranked;
+  // "any updates?" is not worth asking "of which app?" about.
+  const standsAlone = ({ option, score }: Match): boolean => !option.needsApp && !option.isDefault && score >= SURE;
+  const [first, second] = !app && ranked.some(standsAlone) ? ranked.filter(({ option }) => !option.needsApp) : ranked;
   // "is the cpu ok" fits the question about everything too, but says more.
   const topical = first?.option.isDefault
     ? ranked.find(({ option }) => namesItsTopic(option, words, index))
@@ -162,7 +183,7 @@ function aboutNoApp(words: string[], { index, subject }: Context): Reading {
   const best = topical ?? first;
   if (!best) return wishing();
 
-  const isOwn = OWNERSHIP.test(words.join(' '));
+  const isOwn = OWNERSHIP.test(words.join(' ')) || namesServer;
   const mayBeTalk =
     !isOwn && ((first?.score ?? 0) < SURE || (unknown.length > 0 && WONDERING.test(withoutOpening(words))));
   const leads =
@@ -171,12 +192,14 @@ function aboutNoApp(words: string[], { index, subject }: Context): Reading {
     // "what happened?" goes on about the app in hand, unless it asks about everything.
     const isGuess = !EVERYTHING.test(words.join(' '));
     const option = best.option === survey && app && isGuess ? index.diagnosis : best.option;
-    return option.needsApp ? ofApp(option) : wishing({ type: 'call', call: callFor(option), isGuess });
+    return option.needsApp
+      ? ofApp(option)
+      : wishing({ type: 'call', call: callFor(option, undefined, details), isGuess });
   }
   const choices = ranked
     .filter(({ option }) => app || !option.needsApp)
     .slice(0, MENU_LENGTH)
-    .map(({ option }) => choiceOf(option, app));
+    .map(({ option }) => choiceOf(option, app, details));
   return choices.length
     ? wishing({ type: 'menu', choices, mayBeTalk: mayBeTalk || !(isAboutMachine(words) || best.score >= SURE) })
     : wishing();

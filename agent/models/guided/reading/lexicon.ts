@@ -75,6 +75,11 @@ export const KINDS = words(
 export const MACHINES = words(
   'server servers nas computer machine box system host homelab lab pc everything all anything something docker servidor serveur',
 );
+export const ON_A_SERVER = words('on at of from for in auf en sur su op');
+
+/** Once its servers are taken out, a clause like this asks the same of them: "and on pi?", "what about nas". */
+export const ONLY_A_SERVER = /^(?:(?:and|also|now|same|what|how|about|the|my|server|too|please)(?: |$))*$/;
+
 export const TROUBLE =
   /\b(why|not|never|down|dead|died|dies|dying|crash\w*|broke\w*|fail\w*|stuck|hang\w*|hung|frozen|froze|gone|wrong|errors?|problems?|issues?|unreachable|unresponsive|unhealthy|offline|exit(s|ed)|keeps?|stopped|killed|ran out|hogging|complain\w*|refus\w*|acting|nicht|kaputt|no|ne|non|nao|niet)\b/;
 /** Straight after what opens like a command, these show that it is none: "stop it from crashing". */
@@ -97,8 +102,7 @@ export const A_REASON = words(
 export const A_CONDITION = /\b(?:if(?! (?:you|u|possible))|unless|in case|falls|wenn|si(?! te plait))\b/;
 export const FOR_LATER =
   /\b(?:tomorrow|tonight|later|after|when(?:ever)?(?! (?:you|u)\b)|once (?:the|it|i|\{app\})|as soon as(?! (?:you|u|possible))|every|daily|nightly|weekly|at (?:\d\w*|midnight|noon)|in (?:\d+|an?|half|one|two|five|ten)|morgen|spater|manana|demain|domani|amanha)(?!\w)/;
-export const BEYOND_STEWARD =
-  /^(update|upgrade|downgrade|delete|remove|uninstall|install|reinstall|pause|rename|move) (?:the |my )?\{app\}/;
+export const BEYOND_STEWARD = /^(reinstall|pause|rename|move) (?:the |my )?\{app\}/;
 export const INQUIRES = /\b(?:about|is|are|was|how|what|why|does|did|if)\b/;
 export const EVERYTHING =
   /\b(everything|anything|all|else|overall|overview|status report|(how is|check|is) (the |my |our )?(server|nas|system|homelab|box|machine)|alles|todo|tout|tutto|tudo)\b/;
@@ -118,7 +122,7 @@ export const ORDINAL = /\bthe (first|second|third|last)( one| app)?\b/;
 export const CONTINUES = /^(and|also|now|then|und|y|et|e|en)\b|\bsame\b|\b(too|as well|also|auch|tambien|aussi)$/;
 
 export const GO_AHEAD =
-  /^((yes|yeah|yep|sure|ok|okay|please|alright|now|then|great|good|fine|sounds good|looks good) )*(yes|yeah|yep|sure|go ahead|go for it|go on|do it|do that|do (both|them|all)( of (it|them))?|do so|proceed|continue|apply (it|that|the fix)|make it so|try again|(carry|carry it) out|(run|execute|carry out) (the|that) plan|ja|mach das|mach es|leg los|si|adelante|hazlo|oui|vas y)( (please|now|then|thanks|and do it|with (it|that|the plan)))*$/;
+  /^((yes|yeah|yep|sure|ok|okay|please|alright|now|then|great|good|fine|sounds good|looks good) )*(yes|yeah|yep|sure|go ahead|go for it|go on|do it|do that|do (both|them|all)( of (it|them))?|do so|proceed|continue|apply (it|that|the fix)|(apply|install) (them|those)( all)?|make it so|try again|(carry|carry it) out|(run|execute|carry out) (the|that) plan|ja|mach das|mach es|leg los|si|adelante|hazlo|oui|vas y)( (please|now|then|thanks|and do it|with (it|that|the plan)))*$/;
 export const MERELY_AGREES = /^((yes|yeah|yep|sure|ok|okay|please|ja|si|oui) ?)+$/;
 export const ASKS_FOR_FIX = /^(?:fine )?(fix|repair|sort (it )?out|repariere?|arregla|repare)\b/;
 

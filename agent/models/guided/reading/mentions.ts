@@ -10,6 +10,8 @@ export interface KnownApp {
   aliases: string[];
   project?: string;
   isRunning: boolean;
+  /** Several servers can each have an app of this name. */
+  servers?: string[];
 }
 
 /** Words that stand for an app. Several apps may fit, or none when a well-known app is not installed. */
@@ -80,7 +82,7 @@ export class MentionFinder {
     );
     claim('purpose', purpose);
     claim('name', (span) =>
-      span.length === 1 && WELL_KNOWN.has(span.join('')) && !this.#isOrdinary(span.join('')) ? [] : undefined,
+      span.length <= 2 && WELL_KNOWN.has(span.join('')) && !this.#isOrdinary(span.join('')) ? [] : undefined,
     );
     claim('name', (span) => (span.length === 1 ? this.#misspelt(span) : undefined));
     claim('name', (span) => (span.length === 2 ? this.#misspelt(span) : undefined));

@@ -1,7 +1,7 @@
 import type { Json } from '../../../contract/result.ts';
 import { calling, type Wish } from '../wish.ts';
 import { SIZE } from './details.ts';
-import { callFor, choiceOf, type IntentIndex, type Option } from './intent-index.ts';
+import { callFor, choiceOf, type IntentIndex, type Option, wishFor } from './intent-index.ts';
 import type { AppAsk, UnknownApp } from './interpret.ts';
 import type { KnownApp, Mention } from './mentions.ts';
 import { oneOf, type Referents } from './references.ts';
@@ -33,9 +33,10 @@ export class Targets {
   }
 
   mentioned(ask: AppAsk, { apps, said, by }: Mention): Wish[] {
+    if (ask.options[0]?.takes === 'absent app') return this.referredTo(ask, oneOf([said]));
     // The diagnosis of an app that is not there lists the nearest names.
     if (apps.length === 0) return this.referredTo({ ...ask, options: [this.#index.diagnosis] }, oneOf([said]));
-    const project = ask.options.every((option) => option.isDefault) ? this.#projectOf(apps) : undefined;
+    const project = ask.options.every(({ takes }) => takes === 'project') ? this.#projectOf(apps) : undefined;
     if (project) return this.referredTo(ask, oneOf([project]));
     const names = apps.map(({ name }) => name);
     const inHand = names.filter((name) => this.subjects[0]?.includes(name));
@@ -61,13 +62,14 @@ export class Targets {
     }
     return names.map((name) =>
       options.length === 1 && !mayBeTalk
-        ? calling(callFor(option, name, details))
-        : { type: 'menu', choices: options.map((each) => choiceOf(each, name)), mayBeTalk },
+        ? wishFor(option, name, details)
+        : { type: 'menu', choices: options.map((each) => choiceOf(each, name, details)), mayBeTalk },
     );
   }
 
-  /** An unknown name never reaches a change. */
+  /** An unknown name never reaches a change to an app that is there. */
   unknown({ option, said, isDescribed }: UnknownApp): Wish {
+    if (option.takes === 'absent app') return wishFor(option, said);
     return isDescribed && this.apps.length
       ? this.#whichApp(`Which app do you mean by "${said}"?`, option, [])
       : calling(callFor(this.#index.diagnosis, said));

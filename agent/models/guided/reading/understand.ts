@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Recall } from '../recall.ts';
+import type { ToolCall } from '../../../contract/result.ts';
+import { squash } from '../../../support/text.ts';
+import { isSameCall, type Recall } from '../recall.ts';
 import { calling, type Understanding, type Wish } from '../wish.ts';
 import { type Clause, clausesOf } from './clauses.ts';
 import { detailsIn } from './details.ts';
@@ -11,6 +13,7 @@ import {
   CONTINUES,
   HOW_TO,
   INQUIRES,
+  ONLY_A_SERVER,
   ONLY_LOOKING,
   OWNERSHIP,
   SMALL_TALK,
@@ -19,46 +22,114 @@ import {
   TROUBLE,
   withoutOpening,
 } from './lexicon.ts';
+import { type Lifted, liftLiterals, takeLiterals } from './literals.ts';
 import { type KnownApp, MentionFinder, namesIn } from './mentions.ts';
 import { withoutProhibition } from './prohibition.ts';
 import { oneOf, resolveReference } from './references.ts';
+import { aimAtServers } from './servers.ts';
 import { Targets } from './targets.ts';
 import { wordsOf } from './words.ts';
 
 const LEAVING_IT: Wish = { type: 'say', text: 'All right, I will leave it as it is.' };
 
+export interface Surroundings {
+  index: IntentIndex;
+  apps: KnownApp[];
+  servers: string[];
+}
+
 /** Reads one message, clause by clause, into what it asks for. No model takes part. */
-export function understand(message: string, index: IntentIndex, apps: KnownApp[], earlier: Recall): Understanding {
-  const text = wordsOf(message).join(' ');
-  const clauses = clausesOf(message, new MentionFinder(apps, (word) => index.knows(word)), index);
+export function understand(message: string, surroundings: Surroundings, earlier: Recall): Understanding {
+  const { apps } = surroundings;
+  const everyday = surroundings.index.narrowedTo('');
+  const finder = new MentionFinder(apps, (word) => everyday.knows(word));
+  const namesAnApp = (text: string, isWholeName: boolean): boolean =>
+    apps.some(({ name }) => squash(name) === squash(text)) ||
+    (!isWholeName && finder.find(wordsOf(text)).some((mention) => mention.apps.length));
+  const lifted = liftLiterals(message, namesAnApp);
+  const understanding = read(lifted, finder, surroundings, earlier);
+
+  // In "jellyfin.example.com is down", the address is only a way to name the app. A command's words are never read.
+  const used = understanding.wishes.flatMap(callsIn).flatMap(({ args }) => Object.values(args));
+  const stands =
+    lifted.values.length === 0 ||
+    lifted.values.some(([literal, value]) => literal === 'command' || used.includes(value));
+  return stands ? understanding : read({ text: message, values: [] }, finder, surroundings, earlier);
+}
+
+const callsIn = (wish: Wish): ToolCall[] =>
+  'call' in wish ? [wish.call] : 'choices' in wish ? wish.choices.map(({ call }) => call) : [];
+
+function read(
+  lifted: Lifted,
+  finder: MentionFinder,
+  { index: whole, apps, servers }: Surroundings,
+  earlier: Recall,
+): Understanding {
+  const index = whole.narrowedTo(lifted.text);
+  const text = wordsOf(lifted.text).join(' ');
+  const literals = [...lifted.values];
+  const clauses = clausesOf(lifted.text, finder, index, servers);
+  const whereabouts = {
+    index,
+    apps,
+    servers,
+    named: [...new Set(clauses.flatMap((clause) => clause.servers))],
+    earlier: earlier.servers,
+  };
   const resumed = goingAhead(text, clauses, index, earlier);
   if (resumed) return resumed;
 
   const targets = new Targets(index, apps, earlier.subjects);
-  let read: Wish[] = [];
+  let asked: Wish[] = [];
   const prohibitions: Clause[] = [];
   let asksForFix = false;
   for (const clause of clauses) {
-    const isAboutChanging = prohibitions.length > 0 || read.some((wish) => changes(wish, index));
+    const isAboutChanging = prohibitions.length > 0 || asked.some((wish) => changes(wish, index));
     const takesItBack = isAboutChanging && TAKES_IT_BACK.test(clause.words.join(' '));
-    if (takesItBack) read = read.filter((wish) => !changes(wish, index));
+    if (takesItBack) asked = asked.filter((wish) => !changes(wish, index));
     const { allowed, forbids } = takesItBack ? { forbids: true } : withoutProhibition(clause, index);
     if (forbids) prohibitions.push(clause);
-    const inherited = read.some(isAboutAnApp) ? undefined : sameAgain(text, index, earlier);
-    const context = { index, inherited, subject: targets.subjects[0]?.[0], followsTalk: read.at(-1)?.type === 'talk' };
-    if (allowed) read.push(...wishesIn(allowed, targets, context));
-    else targets.mentionInPassing(clause.mentions);
+    const inherited = asked.some(isAboutAnApp) ? undefined : sameAgain(text, index, earlier);
+    const context = {
+      index,
+      inherited,
+      subject: targets.subjects[0]?.[0],
+      followsTalk: asked.at(-1)?.type === 'talk',
+      namesServer: clause.servers.length > 0,
+      details: takeLiterals(clause.words, literals),
+    };
+    if (allowed) {
+      const isJustAServer = allowed.servers.length > 0 && ONLY_A_SERVER.test(allowed.words.join(' '));
+      const wishes = isJustAServer ? [calling(sameElsewhere(index, earlier))] : wishesIn(allowed, targets, context);
+      asked.push(...wishes.flatMap((wish) => aimAtServers(wish, serversIn(allowed, wish), whereabouts)));
+    } else targets.mentionInPassing(clause.mentions);
     asksForFix ||= !forbids && !clause.isMusing && ASKS_FOR_FIX.test(withoutOpening(clause.words));
   }
 
-  const definite = withoutPreamble(read.filter(isDefinite), index);
-  const wishes = definite.length ? definite : [prohibitions.length ? LEAVING_IT : lastResort(read, text, index)];
+  const definite = withoutPreamble(asked.filter(isDefinite), index);
+  const wishes = definite.length
+    ? definite
+    : prohibitions.length
+      ? [LEAVING_IT]
+      : aimAtServers(lastResort(asked, text, index, whereabouts.named.length > 0), [], whereabouts);
+  asksForFix ||= wishes.some((wish) => wish.type === 'call' && wish.leadsToFix);
   // "don't touch plex, fix jellyfin"
   if (asksForFix && prohibitions.every(({ mentions }) => mentions.length))
     return { wishes, fixes: 'always', spared: prohibitions.flatMap(({ mentions }) => namesIn(mentions)) };
   const wantsAdvice = HOW_TO.test(text) && !TROUBLE.test(text) && !/\bfix\b/.test(text);
   const onlyLooks = prohibitions.length > 0 || ONLY_LOOKING.test(text) || wantsAdvice;
   return { wishes, fixes: onlyLooks ? 'never' : 'unless declined' };
+}
+
+/** In "restart sonarr on nas and grafana on pi", each app has its own. */
+function serversIn({ mentions, servers }: Clause, wish: Wish): string[] {
+  const own = mentions.filter(
+    (mention) => wish.type === 'call' && namesIn([mention]).includes(String(wish.call.args.name)),
+  );
+  return mentions.length > 1 && own.length && own.every(({ server }) => server)
+    ? own.flatMap(({ server }) => server ?? [])
+    : servers;
 }
 
 function wishesIn(clause: Clause, targets: Targets, context: Context): Wish[] {
@@ -68,13 +139,14 @@ function wishesIn(clause: Clause, targets: Targets, context: Context): Wish[] {
   const mayBeTalk = THANKS.test(text) ? !context.index.command(words) : namesIn(clause.mentions).length === 0;
   if (mayBeTalk && SMALL_TALK.test(text)) return [{ type: 'talk' }];
 
-  const reading = interpret({ ...clause, words }, context);
+  const details = { ...detailsIn(words), ...context.details };
+  const reading = interpret({ ...clause, words }, { ...context, details });
   if (reading.type === 'wishes') {
     targets.mentionInPassing(clause.mentions);
     return reading.wishes;
   }
   if (reading.type === 'unknown app') return [targets.unknown(reading)];
-  const ask = { ...reading, details: detailsIn(words) };
+  const ask = { ...reading, details };
   const mentions = clause.mentions.filter(({ place }) => place < (reading.reach ?? Infinity));
   return mentions.length
     ? mentions.flatMap((mention) => targets.mentioned(ask, mention))
@@ -88,15 +160,25 @@ function sameAgain(text: string, index: IntentIndex, { lastRequest }: Recall): O
   return carriesOver ? last : undefined;
 }
 
+/** What "and on pi?" asks: the last turn's read again, and never its change. */
+function sameElsewhere(index: IntentIndex, { lastCall }: Recall): ToolCall {
+  if (!lastCall || index.isChange(lastCall) || !index.takesServer(lastCall.tool)) return callFor(index.survey);
+  const { server: _, ...args } = lastCall.args;
+  return { tool: lastCall.tool, args };
+}
+
 /** Trouble that names nothing that Steward knows is still worth a look at everything. */
-function lastResort(read: Wish[], text: string, index: IntentIndex): Wish {
-  const isTalk = read.some(({ type }) => type === 'talk');
-  const menu = read.find(({ type }) => type === 'menu');
-  if (!isTalk && TROUBLE.test(text) && OWNERSHIP.test(text)) return calling(callFor(index.survey));
+function lastResort(asked: Wish[], text: string, index: IntentIndex, namesServer: boolean): Wish {
+  const isTalk = asked.some(({ type }) => type === 'talk');
+  const menu = asked.find(({ type }) => type === 'menu');
+  if (!isTalk && TROUBLE.test(text) && (namesServer || OWNERSHIP.test(text))) return calling(callFor(index.survey));
   return (!isTalk && menu) || { type: 'talk' };
 }
 
-const changes = (wish: Wish, index: IntentIndex): boolean => wish.type === 'call' && index.isChange(wish.call);
+const changes = (wish: Wish, index: IntentIndex): boolean =>
+  wish.type === 'call'
+    ? wish.leadsToFix === true || index.isChange(wish.call)
+    : wish.type === 'ask' && callsIn(wish).some((call) => index.isChange(call));
 
 const isAboutAnApp = (wish: Wish): boolean => wish.type === 'call' && wish.call.args.name !== undefined;
 
@@ -108,6 +190,8 @@ const isDefinite = (wish: Wish, at: number, all: Wish[]): boolean =>
 /** In "something is wrong, jellyfin is down", the first half only leads up to the second. */
 function withoutPreamble(wishes: Wish[], index: IntentIndex): Wish[] {
   const isVague = (wish: Wish): boolean =>
-    wish.type === 'call' && wish.isGuess === true && isDeepStrictEqual(wish.call, callFor(index.survey));
-  return wishes.some(isAboutAnApp) ? wishes.filter((wish) => !isVague(wish)) : wishes;
+    wish.type === 'call' && wish.isGuess === true && isSameCall(wish.call, callFor(index.survey));
+  return wishes.some((wish) => wish.type === 'call' && !isVague(wish))
+    ? wishes.filter((wish) => !isVague(wish))
+    : wishes;
 }

@@ -3,6 +3,9 @@ import { fold, slips } from '../../../support/text.ts';
 /** Where an app's name stands in a phrasing, or stood in a question. */
 export const APP = '{app}';
 
+/** No request is longer, and the rest is usually a pasted log. */
+export const MAX_WORDS = 150;
+
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 const UNSPACED_SCRIPT = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u;
 
@@ -21,7 +24,7 @@ export function wordsOf(text: string): string[] {
     (rest, [short, long]) => rest.replace(short, long),
     fold(text).replace(/[’`]/g, "'"),
   );
-  const runs = plain.match(/\{(?:app|size)\}|\b\d+\.\d+(?= ?[gm])|[\p{L}\p{N}]+/gu) ?? [];
+  const runs = plain.match(/\{[a-z]+\}|\b\d+\.\d+(?= ?[gm])|[\p{L}\p{N}]+/gu) ?? [];
   return runs.flatMap((run) =>
     UNSPACED_SCRIPT.test(run) ? [...segmenter.segment(run)].map(({ segment }) => segment) : run,
   );

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../contract/format.ts';
-import { Queue } from '../../../support/queue.ts';
+import { Slots } from '../../../support/slots.ts';
 import type { ModelStream } from '../../model.ts';
 import type { Channel, FromModel, Task, ToModel } from '../protocol.ts';
 import { Engine } from './engine.ts';
@@ -7,7 +7,7 @@ import { inspectGguf } from './gguf.ts';
 
 /** The model process. It does one task at a time: two inferences at once only slow each other down. */
 export function serve(channel: Channel<ToModel, FromModel>): void {
-  const queue = new Queue();
+  const queue = new Slots(1);
   const aborts = new Map<number, AbortController>();
   let engine: Engine | undefined;
 

@@ -18,21 +18,26 @@ export const isSecretVariable = (name: string, value: string): boolean =>
 
 const VALUE = String.raw`(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s"'&,;}]+)`;
 const ASSIGNED_NAME = `(?:(?:${SECRET_WORD})|(?<![a-z])(?:pass|pwd|psk|salt)|[_-](?:key|pw|claim))`;
+/** A Compose file's `${DB_PASSWORD}`, or the end of its `${DB_PASSWORD:?}`, only says where the secret is. */
+const REFERENCE = String.raw`["']?\$\{\w+(?::?\?[\w ]*)?\}["']?(?!\S)|\?[\w ]*\}`;
 const GAP = '[ \\t]{0,20}';
 
 /** Each pattern's first group leads up to the secret, and the rest of its match is the secret. */
 const PATTERNS = [
   /()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
-  /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)/g,
+  /(:\/\/[^\s:/@]{0,200}:)(?!\$\{\w+\}@)[^\s/]{1,500}(?=@)/g,
   // With an @ in the user or a / in the password, only a port or a quote tells it from a path that holds an @.
-  /(:\/\/[^\s:/"]{0,200}:)(?!\d+[/?"])(?:(?!:\/\/)[^\s"]){1,500}(?=@)/g,
+  /(:\/\/[^\s:/"]{0,200}:)(?!\d+[/?"]|\$\{\w+\}@)(?:(?!:\/\/)[^\s"]){1,500}(?=@)/g,
   /(:\/\/)[\w-]{20,500}(?=@)/g,
   /(\b\w{1,64}:)\S{1,200}(?=@(?:tcp|unix)\()/g,
   /(\b(?:tgram|telegram|gotifys?|discord|slack|pover|pushover|pbul|ntfys?|matrixs?):\/\/)[^\s"']+/g,
   /()\${1,2}(?:apr1|2[aby]|argon2id?|[156y])\$[^\s"']{8,}/g,
   /(\b(?:authorization|cookie)\\?["']?\s?[:=]\s?\\?["']?)[^\n"']+/gi,
   /(\bbearer )[\w.~+/=-]{8,}/gi,
-  new RegExp(String.raw`(${ASSIGNED_NAME}\\?["']?${GAP}(?:=>?|:)${GAP})(?!(?:parameter|unbound) )${VALUE}`, 'gi'),
+  new RegExp(
+    String.raw`(${ASSIGNED_NAME}\\?["']?${GAP}(?:=>?|:)${GAP})(?!(?:parameter|unbound) |${REFERENCE})${VALUE}`,
+    'gi',
+  ),
   new RegExp(String.raw`(\b(?:${SECRET_WORD}) (?:is|was)\b[\w ]{0,40}: )${VALUE}`, 'gi'),
   new RegExp(String.raw`(<\w{0,40}(?:${SECRET_WORD})>)[^<\n]+`, 'gi'),
   new RegExp(String.raw`((?<!\S)--[\w-]{0,40}(?:${SECRET_WORD}|pass) )(?!-)${VALUE}`, 'gi'),
@@ -47,6 +52,21 @@ const PATTERNS = [
 ];
 
 export type Span = [start: number, end: number];
+
+/** A long run that mixes both cases with digits. Ids and digests are in one case, and paths have slashes. */
+const RANDOM_RUN =
+  /(?<![\w/+.-])(?=[\w+-]*\d[\w+-]*\d)(?=[\w+-]*[a-z][A-Z])(?=[\w+-]*[A-Z][a-z])[\w+-]{28,200}={0,2}(?![\w/.-])/g;
+
+export const KEY_WARNING =
+  'This looks like a password or a key. What you send is stored, and the model reads it. An app that needs one asks on its card.';
+
+/** What looks like a key in a message that someone is about to send. "password: wrong" does not. */
+export const keysIn = (message: string): string[] => [
+  ...secretsByShape(message)
+    .map((span) => message.slice(...span))
+    .filter((found) => !isPlainWord(found) && found !== '[redacted]'),
+  ...(message.match(RANDOM_RUN) ?? []),
+];
 
 export const secretsByShape = (text: string): Span[] =>
   PATTERNS.flatMap((pattern) =>

@@ -1,0 +1,105 @@
+import type { Plan } from '../contract/change.ts';
+import type { Json, ToolResult } from '../contract/result.ts';
+import type { Settings } from '../contract/settings.ts';
+import type { Step } from '../contract/turn.ts';
+import { type Decision, decide } from '../policy/decide.ts';
+import type { ChatGrants } from '../policy/grants.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import type { Tool, ToolContext } from '../tools/tool.ts';
+import type { AuditLog, NewAuditEntry } from './audit.ts';
+import type { Caller } from './caller.ts';
+import type { Requests } from './requests.ts';
+
+export type StepEnding = Pick<Step, 'status' | 'outcome'> & { result: ToolResult };
+
+/** A call that has to get past the policy. */
+export interface Attempt<Kind extends Tool = Tool> {
+  tool: Kind;
+  args: Json;
+  context: ToolContext;
+  caller: Caller;
+  /** Shows the step as waiting until the person has answered. */
+  waitFor<Value>(answer: Promise<Value>): Promise<Value>;
+}
+
+export interface Proposal {
+  plan: Plan;
+  /** The name that was asked for matched the target only loosely. */
+  loose?: boolean;
+}
+
+export interface Consent extends Pick<NewAuditEntry, 'decision' | 'decidedBy'> {
+  /** What was typed into the card's password boxes. */
+  secrets?: Record<string, string>;
+}
+
+interface Services {
+  requests: Requests;
+  audit: AuditLog;
+  grants: ChatGrants;
+  redactor: Redactor;
+  settings(): Settings;
+}
+
+/** Puts plans before the policy and, where it says so, before a person. Every decision is recorded. */
+export class Consents {
+  readonly #services: Services;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  decide({ tool, caller }: Attempt, { plan, loose }: Partial<Proposal> = {}): Decision {
+    const settings = this.#services.settings();
+    const doubt = caller.doubt?.() ?? (loose ? 'the name matched only loosely' : undefined);
+    const held = caller.alwaysAsks ? { grants: [], hosts: [] } : this.#services.grants.heldBy(caller.chatId, settings);
+    return decide(
+      { tool: tool.name, tier: plan?.tier ?? tool.tier, targets: plan?.targets ?? [], doubt },
+      { mode: caller.mode(), readOnly: settings.readOnly, ...held },
+    );
+  }
+
+  /** Resolves with the consent, or with how the step ends without it. */
+  async obtain(attempt: Attempt, proposal: Proposal, note?: string): Promise<Consent | StepEnding> {
+    const { plan } = proposal;
+    const { caller } = attempt;
+    const decision = this.decide(attempt, proposal);
+    if (decision.verdict === 'deny') return this.refuse(attempt, decision, plan);
+    if (decision.verdict === 'allow') return { decision: 'granted', decidedBy: decision.by };
+
+    const canAllowForChat = plan.tier !== 'risky' && caller.chatId !== undefined;
+    const card = { kind: 'approval', plan, canAllowForChat, note: note ?? decision.note } as const;
+    const { answer, by } = await attempt.waitFor(this.#services.requests.ask(card, caller));
+    if (answer.type === 'approve') {
+      if (answer.forChat && canAllowForChat && caller.chatId) this.#services.grants.allow(caller.chatId, plan);
+      return { decision: 'approved', decidedBy: by, secrets: answer.secrets };
+    }
+
+    const reason = answer.type === 'decline' ? answer.reason || undefined : undefined;
+    this.record(attempt, plan, { decision: 'declined', decidedBy: by }, { reason });
+    const spared = plan.tier === 'outbound' ? 'sent' : 'changed';
+    const summary = `"${plan.title}" was declined, so nothing was ${spared}.${reason ? ` Reason: ${reason}` : ''}`;
+    return { status: caller.signal.aborted ? 'stopped' : 'declined', result: { summary } };
+  }
+
+  refuse(attempt: Attempt, { by, reason }: Extract<Decision, { verdict: 'deny' }>, plan?: Plan): StepEnding {
+    this.record(attempt, plan, { decision: 'refused', decidedBy: by }, { reason });
+    return {
+      status: 'refused',
+      result: { summary: `"${plan?.title ?? attempt.tool.label(attempt.args)}" was not done. ${reason}` },
+    };
+  }
+
+  record(
+    { tool, args, caller }: Attempt,
+    plan: Plan | undefined,
+    { decision, decidedBy }: Consent,
+    rest: Partial<NewAuditEntry> = {},
+  ): number {
+    const { audit, redactor } = this.#services;
+    const title = plan?.title ?? tool.label(args);
+    return audit.record(
+      redactor.deep({ tool: tool.name, args, title, plan, askedBy: caller.askedBy, decision, decidedBy, ...rest }),
+    );
+  }
+}

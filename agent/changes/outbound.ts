@@ -1,0 +1,34 @@
+import type { Plan } from '../contract/change.ts';
+import { formatList } from '../contract/format.ts';
+import { untilAborted } from '../support/abort.ts';
+import type { OutboundTool } from '../tools/tool.ts';
+import type { Attempt, Consents, StepEnding } from './consent.ts';
+
+/** Runs a tool that sends something off the network, once each host that it would reach is allowed. */
+export async function reachOut(attempt: Attempt<OutboundTool>, consents: Consents): Promise<StepEnding> {
+  const { tool, args, context, caller } = attempt;
+  const { hosts, sends, data } = await untilAborted(tool.prepare(args, context), caller.signal);
+  const distinct = [...new Set(hosts)];
+
+  if (distinct.length) {
+    for (const host of distinct) context.network.requireAllowed(host);
+    const plan: Plan = {
+      version: 1,
+      tool: tool.name,
+      tier: 'outbound',
+      title: `Reach ${formatList(distinct, { limit: 4 })}`,
+      targets: distinct.map((id) => ({ connection: 'internet', kind: 'host', id })),
+      details: [
+        { label: 'To', value: tool.label(args).replace(/^./, (first) => first.toLowerCase()) },
+        { label: distinct.length === 1 ? 'Host' : 'Hosts', value: distinct.join('\n') },
+      ],
+      exhibits: [{ type: 'command', title: 'What is sent', text: sends }],
+      impact: 'This leaves your network. Nothing on your servers changes.',
+      fingerprint: '',
+    };
+    const consent = await consents.obtain(attempt, { plan });
+    if ('status' in consent) return consent;
+    consents.record(attempt, plan, consent);
+  }
+  return { status: 'done', result: await untilAborted(tool.run(data, context), caller.signal) };
+}

@@ -1,0 +1,153 @@
+import type { Command } from 'commander';
+import { type SshConnection, sshConnectionSchema } from '../contract/settings.ts';
+import type { HostKey, ServerTest } from '../contract/state.ts';
+import type { Steward } from '../steward.ts';
+import { describeIssues, UsageError } from '../support/errors.ts';
+import { typedPath } from '../support/paths.ts';
+import { isInteractive, printAside, printJson, printTable, prompt, promptSecret } from './terminal.ts';
+
+export interface ConnectOptions {
+  identity?: string;
+  password?: boolean;
+  tokenEnv?: string;
+  fingerprint: string[];
+  jump?: string;
+  sudo?: boolean;
+  sudoPasswordEnv?: string;
+  appsFolder?: string;
+  json?: boolean;
+}
+
+export const withFingerprints = (command: Command): Command =>
+  command.option(
+    '--fingerprint <SHA256:…>',
+    'accept this host key, if the host is new (repeatable)',
+    (one, all: string[]) => [...all, one],
+    [],
+  );
+
+export const withConnectOptions = (command: Command): Command =>
+  withFingerprints(command)
+    .option('--identity <file>', 'a private key; without one, the SSH agent and the usual keys are tried')
+    .option('--password', 'log in with a password, and ask for it')
+    .option('--token-env <variable>', "the variable that holds the password, or with --identity the key's passphrase")
+    .option('--jump <user@host>', 'go through these jump hosts, separated by commas')
+    .option('--sudo', 'let Steward use sudo there')
+    .option('--sudo-password-env <variable>', "the variable that holds sudo's password")
+    .option('--apps-folder <path>', 'where new apps go (default: ~/apps)');
+
+function valueOfVariable(name: string | undefined): string | undefined {
+  if (name !== undefined && !process.env[name])
+    throw new UsageError(`The variable ${name} is not set. Give its name, not its value.`);
+  return name && process.env[name];
+}
+
+async function accept({ host, type, fingerprint }: HostKey, given: string[]): Promise<string> {
+  const shown = `${host} shows this key: ${type} ${fingerprint}`;
+  const check =
+    'To see the real one, run "for key in /etc/ssh/ssh_host_*.pub; do ssh-keygen -lf $key; done" on the server.';
+  if (given.length || !isInteractive())
+    throw new Error(
+      `${shown}${given.length ? ', which is not among the fingerprints given' : ''}. ${check} If they match, pass --fingerprint ${fingerprint}`,
+    );
+  printAside(`${shown}\n${check}`, 'bold');
+  if (!/^y(es)?$/i.test((await prompt('Trust it? [y]es, [n]o: '))?.trim() ?? ''))
+    throw new Error('The key was not accepted, so Steward did not log in.');
+  return fingerprint;
+}
+
+/** Tries until no key is left to accept, and prints what was found. */
+async function runTest(
+  attempt: (accepted: string[]) => Promise<ServerTest>,
+  { fingerprint, json }: Pick<ConnectOptions, 'fingerprint' | 'json'>,
+): Promise<boolean> {
+  const accepted = [...fingerprint];
+  let test = await attempt(accepted);
+  while ('unknownKey' in test) test = await attempt([...accepted, await accept(test.unknownKey, fingerprint)]);
+  if (json) test.inventory.forEach(printJson);
+  else
+    printTable(
+      test.inventory.map(({ name, isThere, detail }) => [name, isThere ? 'yes' : 'no', detail]),
+      '',
+    );
+  return Boolean(test.isSecretUnsaved);
+}
+
+async function askSecrets({
+  login,
+  identity,
+  passwordVariable,
+  sudo,
+  sudoPasswordVariable,
+}: SshConnection): Promise<{ password?: string; sudoPassword?: string }> {
+  if (!isInteractive()) {
+    if (login === 'password' && !passwordVariable)
+      throw new UsageError(
+        'There is no terminal to ask for the password in. Name a variable that holds it with --token-env.',
+      );
+    return {};
+  }
+  const wanted = passwordVariable
+    ? undefined
+    : login === 'password'
+      ? 'Password: '
+      : identity && "The key's passphrase, if it has one: ";
+  return {
+    password: wanted && (await promptSecret(wanted)),
+    sudoPassword:
+      sudo && !sudoPasswordVariable
+        ? await promptSecret("sudo's password, unless it is the same or there is none: ")
+        : undefined,
+  };
+}
+
+export async function connect(
+  { servers }: Steward,
+  [kind, name, address]: string[],
+  options: ConnectOptions,
+): Promise<void> {
+  const { identity, tokenEnv, sudoPasswordEnv, jump, appsFolder } = options;
+  if (kind?.trim().toLowerCase() !== 'ssh')
+    throw new UsageError(`Steward cannot connect to "${kind}". The only kind is ssh.`);
+  const parsed = sshConnectionSchema.safeParse({
+    kind,
+    name,
+    address,
+    login: options.password || (tokenEnv && !identity) ? 'password' : 'key',
+    identity: identity && typedPath(identity),
+    jump,
+    passwordVariable: tokenEnv,
+    sudo: options.sudo || sudoPasswordEnv !== undefined,
+    sudoPasswordVariable: sudoPasswordEnv,
+    appsFolder,
+  });
+  if (!parsed.success) throw new UsageError(`${describeIssues(parsed.error)}.`);
+  const connection = parsed.data;
+  const fromVariables = { password: valueOfVariable(tokenEnv), sudoPassword: valueOfVariable(sudoPasswordEnv) };
+  const typed = await askSecrets(connection);
+  const secrets = {
+    password: fromVariables.password ?? typed.password,
+    sudoPassword: fromVariables.sudoPassword ?? typed.sudoPassword,
+  };
+
+  const isUnsaved = await runTest((accepted) => servers.save({ connection, ...secrets, accepted }), options);
+  printAside(`Connected to ${connection.name}.`, 'green');
+  if (isUnsaved)
+    printAside(
+      'There is no keychain here, so no password was saved. Steward reads it from the variable named by --token-env or --sudo-password-env each time.',
+      'yellow',
+    );
+}
+
+export async function testConnection(
+  { servers }: Steward,
+  name: string,
+  options: Pick<ConnectOptions, 'fingerprint' | 'json'>,
+): Promise<void> {
+  await runTest((accepted) => servers.test(name, accepted), options);
+}
+
+export async function disconnect({ servers }: Steward, name: string): Promise<void> {
+  await servers.remove(name);
+  printAside(`Steward has forgotten ${name.trim()}. Nothing on it was touched.`);
+}

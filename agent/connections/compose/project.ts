@@ -1,0 +1,152 @@
+import { posix } from 'node:path';
+import { parseEnv } from 'node:util';
+import { type App, COMPOSE, type Site } from '../apps.ts';
+import { pathOn, readText, writeText } from '../shell/files.ts';
+import { exported, outlastingTheLink, path, print, type Script, sh } from '../shell/script.ts';
+import { lastWordsOf, type Rights } from '../shell/shell.ts';
+import { FIND_COMPOSE } from './command.ts';
+
+/** A service as `compose config` resolves it. Only what Steward looks at is listed. */
+export interface Service extends Record<string, unknown> {
+  image?: string;
+  container_name?: string;
+  environment?: Record<string, string | null>;
+  labels?: Record<string, string>;
+  network_mode?: string;
+  networks?: Record<string, unknown>;
+  ports?: { published?: string; target: number; protocol?: string; host_ip?: string }[];
+  volumes?: { type: string; source?: string; target: string; read_only?: boolean }[];
+  depends_on?: Record<string, { condition: string }>;
+  profiles?: string[];
+}
+
+export interface Config {
+  services: Record<string, Service>;
+  networks?: Record<string, { name?: string }>;
+  volumes?: Record<string, { name?: string; external?: boolean; driver_opts?: Record<string, string> }>;
+  secrets?: Record<string, { file?: string }>;
+  configs?: Record<string, { file?: string }>;
+}
+
+interface Location {
+  name: string;
+  folder: string;
+  files: string[];
+  envFile: string;
+}
+
+/** What a check sees in place of what is on the disk. */
+export interface Overrides {
+  file?: { path: string; text: string };
+  variables?: Record<string, string>;
+}
+
+export class NoComposeFile extends Error {}
+
+const UP_PATIENCE_SECONDS = 600;
+
+/** A Compose project on a server, with its files as they were when it was opened. */
+export class Project {
+  readonly site: Site;
+  readonly name: string;
+  readonly folder: string;
+  readonly files: string[];
+  readonly envFile: string;
+  /** By path. A file that does not exist is left out. */
+  readonly texts = new Map<string, string>();
+  #rights: Rights = 'user';
+
+  private constructor(site: Site, { name, folder, files, envFile }: Location) {
+    this.site = site;
+    this.name = name;
+    this.folder = folder;
+    this.files = files;
+    this.envFile = envFile;
+  }
+
+  static async of({ name, project, labels, site }: App): Promise<Project> {
+    const folder = labels[COMPOSE.folder];
+    const files = labels[COMPOSE.files]?.split(',').map((file) => posix.resolve(folder ?? '/', file));
+    const envFile = posix.resolve(folder ?? '/', labels[COMPOSE.envFile]?.split(',').at(-1) ?? '.env');
+    // An image can bring labels of its own, and could name any file in them.
+    if (!project || !folder || !files?.every((file) => /\.ya?ml$/i.test(file)) || !/env[^/]*$/i.test(envFile))
+      throw new NoComposeFile(`${name} was not started from a Compose file that Steward can find.`);
+
+    const opened = await new Project(site, { name: project, folder, files, envFile }).#read();
+    const missing = files.find((file) => !opened.texts.has(file));
+    if (missing)
+      throw new NoComposeFile(
+        `The Compose file of ${name}, ${missing}, is not on ${site.server.title}. If Portainer or the like keeps it, change it there.`,
+      );
+    return opened;
+  }
+
+  /** The project of this name in the server's folder for apps. It need not exist yet. */
+  static async inAppsFolder(site: Site, name: string): Promise<Project> {
+    const folder = await pathOn(site.server.shell, `${site.server.appsFolder}/${name}`);
+    return new Project(site, { name, folder, files: [`${folder}/compose.yaml`], envFile: `${folder}/.env` }).#read();
+  }
+
+  get variables(): Record<string, string> {
+    return parseEnv((this.texts.get(this.envFile) ?? '').trim()) as Record<string, string>;
+  }
+
+  /** Has Compose check and resolve the files. Nothing is written. */
+  async config({ file, variables = {} }: Overrides = {}): Promise<Config> {
+    const command = this.#compose(
+      this.files.map((each) => (each === file?.path ? sh`-` : path(each))),
+      this.texts.has(this.envFile),
+    );
+    const ran = await this.site.server.shell.run(
+      sh`${this.#setUp()}${exported(variables)}${print(file?.text ?? '')} | ${command} --profile '*' config --format json`,
+      { as: this.#composeRights() },
+    );
+    if (ran.status !== 0) throw new Error(`Compose does not accept the file. ${lastWordsOf(ran)}`);
+    const config: Config = JSON.parse(ran.stdout);
+    return { ...config, services: config.services ?? {} };
+  }
+
+  /** Creates or recreates these services, and no others. */
+  async up(services: string[], { starts = true } = {}): Promise<void> {
+    if (services.length === 0) return;
+    const hasEnvFile = (await readText(this.site.server.shell, this.envFile, this.#rights)) !== undefined;
+    await this.site.server.shell.output(
+      outlastingTheLink(
+        sh`${this.#setUp()}${this.#compose(this.files.map(path), hasEnvFile)} up ${starts ? sh`-d` : sh`--no-start`} --no-deps ${services}`,
+      ),
+      { as: this.#composeRights(), seconds: UP_PATIENCE_SECONDS },
+    );
+  }
+
+  write(file: string, text: string, isPrivate = false): Promise<void> {
+    return writeText(this.site.server.shell, file, text, { as: this.#rights, isPrivate });
+  }
+
+  #setUp(): Script {
+    return sh`${exported({ DOCKER_HOST: this.site.address })}${FIND_COMPOSE}
+    `;
+  }
+
+  #compose(files: Script[], hasEnvFile: boolean): Script {
+    const env = hasEnvFile ? sh`--env-file ${path(this.envFile)}` : [];
+    return sh`"$@" --ansi never -p ${this.name} --project-directory ${path(this.folder)} ${env} ${files.map((file) => sh`-f ${file}`)}`;
+  }
+
+  #composeRights(): Rights {
+    return this.site.rights === 'user' ? this.#rights : 'root';
+  }
+
+  /** As the user if all of it is theirs, which keeps new files theirs too. */
+  async #read(): Promise<this> {
+    const { shell } = this.site.server;
+    const all = [...this.files, this.envFile];
+    const { status } =
+      await shell.run(sh`folder=${path(this.folder)}; until [ -e "$folder" ]; do folder=$(dirname "$folder"); done
+      [ -w "$folder" ] || exit
+      for file in ${all.map(path)}; do [ ! -e "$file" ] || [ -O "$file" ] || exit; done`);
+    this.#rights = status === 0 ? 'user' : 'root if allowed';
+    const texts = await Promise.all(all.map((file) => readText(shell, file, this.#rights)));
+    for (const [at, text] of texts.entries()) if (text !== undefined) this.texts.set(all[at] as string, text);
+    return this;
+  }
+}

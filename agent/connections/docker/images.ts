@@ -1,0 +1,97 @@
+import { createInterface } from 'node:readline';
+import type Docker from 'dockerode';
+import { formatBytes } from '../../contract/format.ts';
+import { parseImage } from './image-name.ts';
+
+export type Image = Docker.ImageInspectInfo;
+
+export interface RegistryLogin {
+  username: string;
+  password: string;
+}
+
+interface Pull {
+  login?: RegistryLogin;
+  signal: AbortSignal;
+  progress(text: string): void;
+}
+
+/** What `docker system df` gives. A size is -1 where Docker does not know it. */
+export interface DiskUse {
+  LayersSize: number;
+  Images: { Id: string; RepoTags: string[] | null; Size: number; SharedSize: number; Containers: number }[] | null;
+  Volumes: { Name: string; UsageData?: { Size: number; RefCount: number } }[] | null;
+  BuildCache: { Size: number; InUse: boolean; Shared: boolean }[] | null;
+}
+
+const NOT_FOUND = 404;
+const PROGRESS_EVERY_MS = 500;
+
+/** One engine's images. */
+export class Images {
+  readonly #client: Docker;
+
+  constructor(client: Docker) {
+    this.#client = client;
+  }
+
+  find(image: string): Promise<Image | undefined> {
+    return this.#client
+      .getImage(image)
+      .inspect()
+      .catch((error) => (error.statusCode === NOT_FOUND ? undefined : Promise.reject(error)));
+  }
+
+  /** Docker gives up the download when its client goes, so the signal really ends it. */
+  async pull(image: string, { login, signal, progress }: Pull): Promise<void> {
+    const { name, tag, digest, registry } = parseImage(image);
+    progress(`Downloading ${image}`);
+    const authconfig = login && { ...login, serveraddress: registry };
+    const input = await this.#client.createImage({
+      fromImage: name,
+      tag: digest ?? tag,
+      authconfig,
+      abortSignal: signal,
+    });
+
+    const received = new Map<string, number>();
+    let shownAt = 0;
+    for await (const line of createInterface({ input })) {
+      const { id, status, error, progressDetail } = JSON.parse(line || '{}');
+      if (error) throw new Error(error);
+      if (status !== 'Downloading') continue;
+      received.set(id, progressDetail.current);
+      if (Date.now() - shownAt < PROGRESS_EVERY_MS) continue;
+      shownAt = Date.now();
+      progress(`Downloading ${image}: ${formatBytes(received.values().reduce((sum, bytes) => sum + bytes, 0))}`);
+    }
+    signal.throwIfAborted();
+  }
+
+  async tag(id: string, image: string): Promise<void> {
+    const { name, tag, digest } = parseImage(image);
+    if (!digest) await this.#client.getImage(id).tag({ repo: name, tag });
+  }
+
+  /** Docker refuses while any container uses it. */
+  async remove(image: string): Promise<void> {
+    await this.#client
+      .getImage(image)
+      .remove()
+      .catch((error) => error.statusCode === NOT_FOUND || Promise.reject(error));
+  }
+
+  async pruneBuildCache(): Promise<void> {
+    await this.#client.pruneBuilder();
+  }
+
+  diskUse(): Promise<DiskUse> {
+    return this.#client.df();
+  }
+
+  /** The registries that the engine has been told to speak plain HTTP to. */
+  async insecureRegistries(): Promise<string[]> {
+    const { IndexConfigs = {} } = (await this.#client.info()).RegistryConfig ?? {};
+    return Object.keys(IndexConfigs ?? {}).filter((registry) => IndexConfigs[registry].Secure === false);
+  }
+}

@@ -1,0 +1,209 @@
+import { once } from 'node:events';
+import type { Duplex } from 'node:stream';
+import { promisify } from 'node:util';
+import type { Client, ClientChannel } from 'ssh2';
+import { messageOf } from '../../contract/format.ts';
+import type { SshConnection } from '../../contract/settings.ts';
+import { type Network, OfflineError } from '../../host/network.ts';
+import { untilAborted } from '../../support/abort.ts';
+import { errorCode } from '../../support/errors.ts';
+import { Slots } from '../../support/slots.ts';
+import { ServerProblem } from '../server.ts';
+import { KILLED, type Process } from '../shell/shell.ts';
+import type { KnownHosts } from './known-hosts.ts';
+import { type Credentials, logIn } from './login.ts';
+import { type Hop, routeTo } from './route.ts';
+
+export interface LinkServices {
+  network: Network;
+  knownHosts: KnownHosts;
+  /** The password, or the key's passphrase. */
+  secret(): Promise<string | undefined>;
+  /** Fingerprints that the user has just accepted. */
+  accepted?: string[];
+}
+
+interface Session {
+  client: Client;
+  hops: Hop[];
+  /** Fires when the link is gone. */
+  lost: AbortSignal;
+}
+
+const ANSWER_PATIENCE_MS = 4000;
+/** A failure is remembered this long, so that one answer waits for a dead server only once. */
+const RETRY_AFTER_MS = 3000;
+/** Trying again and again would have the server ban this computer. */
+const RETRY_LOGIN_AFTER_MS = 5 * 60_000;
+/** OpenSSH allows ten on one connection. */
+const MAX_PROCESSES = 8;
+
+const WHY: Record<string, string> = {
+  ECONNREFUSED: 'nothing listens on that port',
+  EHOSTUNREACH: 'there is no route to it',
+  ENETUNREACH: 'there is no route to it',
+  ENOTFOUND: 'that name does not resolve',
+  EAI_AGAIN: 'that name does not resolve',
+};
+
+/** Node's HTTP and TLS take any stream, but call these on it. */
+const asSocket = (channel: ClientChannel): Duplex => {
+  const itself = (): Duplex => channel;
+  channel.on('end', () => channel.close());
+  return Object.assign(channel, {
+    setKeepAlive: itself,
+    setNoDelay: itself,
+    setTimeout: itself,
+    ref: itself,
+    unref: itself,
+  });
+};
+
+const forward = async (client: Client, host: string, port: number): Promise<Duplex> =>
+  asSocket(await promisify(client.forwardOut).call(client, '127.0.0.1', 0, host, port));
+
+/** The one SSH connection to a server. It is made on first use, and again on the first use after a drop. */
+export class Link {
+  readonly #connection: SshConnection;
+  readonly #services: LinkServices;
+  readonly #slots = new Slots(MAX_PROCESSES);
+  #session?: Promise<Session>;
+  #end?: AbortController;
+  #retryAt = Infinity;
+  #isClosed = false;
+  isOff = false;
+  onLost = (): void => {};
+
+  constructor(connection: SshConnection, services: LinkServices) {
+    this.#connection = connection;
+    this.#services = services;
+  }
+
+  async launch(commandLine: string): Promise<Process> {
+    const release = await this.#slots.take();
+    const { promise: exited, resolve, reject } = Promise.withResolvers<number>();
+    const open = (client: Client): Promise<Process> =>
+      new Promise((opened, refused) =>
+        client.exec(commandLine, (error, channel) => {
+          if (error) return refused(error);
+          // Listened for at once: the exit can arrive together with the channel.
+          channel.on('exit', (status: number | null) => resolve(status ?? KILLED));
+          const closed = once(channel, 'close')
+            .catch(() => {})
+            .then(() => reject(this.lostError()));
+          channel.on('error', () => {});
+          exited.catch(() => {});
+          const close = (): void => {
+            channel.close();
+            channel.resume();
+          };
+          void closed.then(release);
+          opened({ stdin: channel, stdout: channel, stderr: channel.stderr, exited, closed, close });
+        }),
+      );
+    return this.#use(open).catch((error) => {
+      release();
+      throw error;
+    });
+  }
+
+  dial(host: string, port: number): Promise<Duplex> {
+    return this.#use((client) => forward(client, host, port));
+  }
+
+  dialSocket(path: string): Promise<Duplex> {
+    return this.#use(async (client) =>
+      asSocket(await promisify(client.openssh_forwardOutStreamLocal).call(client, path)),
+    );
+  }
+
+  lostError(): ServerProblem {
+    return new ServerProblem('link_lost', `The connection to ${this.#connection.name} was lost.`);
+  }
+
+  /** Resolves once logged in, and throws if "Stay offline" has since ruled the server out. */
+  async ready(): Promise<Session> {
+    if (this.#isClosed) throw this.lostError();
+    if (Date.now() >= this.#retryAt) this.#session = undefined;
+    this.#session ??= this.#connect();
+    const session = await this.#session;
+    for (const { host } of session.hops) this.#services.network.requireAllowed(host);
+    return session;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#end?.abort(this.lostError());
+  }
+
+  async #use<Value>(work: (client: Client) => Promise<Value>): Promise<Value> {
+    const { client, lost } = await this.ready();
+    return untilAborted(work(client), lost);
+  }
+
+  async #connect(): Promise<Session> {
+    const end = new AbortController();
+    this.#end = end;
+    this.#retryAt = Infinity;
+    try {
+      const hops = routeTo(this.#connection);
+      for (const { host } of hops) this.#services.network.requireAllowed(host);
+      let client: Client | undefined;
+      for (const hop of hops)
+        client = await this.#reach(hop, client, await this.#credentials(hop === hops.at(-1)), end);
+      end.signal.throwIfAborted();
+      end.signal.addEventListener('abort', () => {
+        this.#session = undefined;
+        this.onLost();
+      });
+      this.isOff = false;
+      return { client: client as Client, hops, lost: end.signal };
+    } catch (error) {
+      end.abort(error);
+      this.isOff = true;
+      this.#retryAt = Date.now() + (errorCode(error) === 'login_refused' ? RETRY_LOGIN_AFTER_MS : RETRY_AFTER_MS);
+      throw error;
+    }
+  }
+
+  /** A password is for the server alone, and never goes to a jump host. */
+  async #credentials(isServer: boolean): Promise<Credentials> {
+    const { login, identity, name } = this.#connection;
+    const secret = await this.#services.secret();
+    if (login === 'key') return { namesKey: Boolean(identity), passphrase: secret };
+    if (!secret)
+      throw new ServerProblem(
+        'login_refused',
+        `Steward has no password for ${name}. Enter it under Settings → Servers.`,
+      );
+    return { namesKey: false, password: isServer ? secret : undefined };
+  }
+
+  async #reach(hop: Hop, via: Client | undefined, credentials: Credentials, end: AbortController): Promise<Client> {
+    const { network, knownHosts, accepted = [] } = this.#services;
+    const patience = setTimeout(() => end.abort(new Error('no answer came')), ANSWER_PATIENCE_MS);
+    const onAnswer = (): void => clearTimeout(patience);
+    try {
+      const socket = await untilAborted(
+        via ? forward(via, hop.host, hop.port) : network.dial(hop.host, hop.port, end.signal),
+        end.signal,
+      );
+      const client = await untilAborted(
+        logIn({ hop, socket, credentials, knownHosts, accepted, onAnswer }),
+        end.signal,
+      );
+      const drop = (): void => end.abort(this.lostError());
+      end.signal.addEventListener('abort', () => socket.destroy());
+      return client.on('close', drop).on('error', drop);
+    } catch (error) {
+      if (error instanceof ServerProblem || error instanceof OfflineError) throw error;
+      const why = WHY[errorCode(error) ?? ''] ?? messageOf(error);
+      throw new ServerProblem(
+        'server_unreachable',
+        `${this.#connection.name} cannot be reached at ${hop.host}:${hop.port}: ${why}. Check that it is on, and that its address is right.`,
+      );
+    } finally {
+      onAnswer();
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import type { Duplex } from 'node:stream';
+import type { AnyAuthMethod, Client, ServerHostKeyAlgorithm } from 'ssh2';
+import { formatList, messageOf } from '../../contract/format.ts';
+import { ServerProblem } from '../server.ts';
+import type { KnownHosts } from './known-hosts.ts';
+import type { Hop } from './route.ts';
+
+export interface Credentials {
+  /** The first of the hop's key files was named by the user, and has to be usable. */
+  namesKey: boolean;
+  passphrase?: string;
+  password?: string;
+}
+
+export interface Login {
+  hop: Hop;
+  socket: Duplex;
+  credentials: Credentials;
+  knownHosts: KnownHosts;
+  accepted: string[];
+  /** Called once the other end has shown that it is there. */
+  onAnswer(): void;
+}
+
+const HOST_KEY_ALGORITHMS: ServerHostKeyAlgorithm[] = [
+  'ssh-ed25519',
+  'ecdsa-sha2-nistp256',
+  'ecdsa-sha2-nistp384',
+  'ecdsa-sha2-nistp521',
+  'rsa-sha2-512',
+  'rsa-sha2-256',
+  'ssh-rsa',
+];
+/** Long enough to touch a hardware key, or to confirm in an agent's dialog. */
+const LOGIN_PATIENCE_MS = 30_000;
+const KEEPALIVE = { keepaliveInterval: 2000, keepaliveCountMax: 3 };
+
+async function keyIn(file: string, username: string, passphrase?: string): Promise<AnyAuthMethod> {
+  const { utils } = (await import('ssh2')).default;
+  const text = await readFile(file, 'utf8').catch((error) => {
+    throw new Error(`The key ${file} cannot be read (${error.code}). Check its path.`);
+  });
+  const key = utils.parseKey(text.trim().replaceAll('\r', ''), passphrase);
+  if (key instanceof Error) {
+    const isLocked = /passphrase/i.test(key.message);
+    if (!isLocked)
+      throw new Error(
+        `${file} is not a private key that Steward can use (${key.message}). Load it into your SSH agent instead.`,
+      );
+    throw new Error(
+      passphrase
+        ? `The passphrase does not open ${file}. Enter it again.`
+        : `${file} needs its passphrase. Give it, or load the key into your SSH agent.`,
+    );
+  }
+  if (!key.isPrivateKey()) throw new Error(`${file} is the public half of a key. Name the file without ".pub".`);
+  return { type: 'publickey', username, key };
+}
+
+async function methodsFor(
+  { user: username, keyFiles, agent }: Hop,
+  { namesKey, passphrase, password }: Credentials,
+): Promise<AnyAuthMethod[]> {
+  const none: AnyAuthMethod = { type: 'none', username };
+  if (password !== undefined) {
+    return [
+      none,
+      { type: 'password', username, password },
+      {
+        type: 'keyboard-interactive',
+        username,
+        prompt: (_name, _text, _language, prompts, finish) => finish(prompts.map(() => password)),
+      },
+    ];
+  }
+  const keys = await Promise.allSettled(keyFiles.map((file) => keyIn(file, username, passphrase)));
+  const [named] = keys;
+  if (namesKey && named?.status === 'rejected') throw new ServerProblem('login_refused', messageOf(named.reason));
+  const usable = keys.flatMap((key) => (key.status === 'fulfilled' ? [key.value] : []));
+  return [none, ...usable, ...(agent ? [{ type: 'agent', username, agent } as const] : [])];
+}
+
+function refusal({ hop, credentials }: Login, tried: AnyAuthMethod[]): ServerProblem {
+  const who = `${hop.user}@${hop.host}`;
+  if (credentials.password !== undefined)
+    return new ServerProblem('login_refused', `The password for ${who} was refused. Check the user and the password.`);
+  const offered = [
+    ...(tried.some(({ type }) => type === 'publickey') ? ['your key'] : []),
+    ...(hop.agent ? ["the SSH agent's keys"] : []),
+  ];
+  const cause = offered.length
+    ? `${who} refused ${formatList(offered)}.`
+    : `There is no usable key for ${who}, and no SSH agent.`;
+  return new ServerProblem(
+    'login_refused',
+    `${cause} Check the user, name a key that is in its authorized_keys, or log in with a password.`,
+  );
+}
+
+/** Logs in over an open socket. The host's key is checked before any secret is sent. */
+export async function logIn(login: Login): Promise<Client> {
+  const { hop, socket, knownHosts } = login;
+  const methods = await methodsFor(hop, login.credentials);
+  const client = new (await import('ssh2')).default.Client();
+  const known = knownHosts.typesFor(hop);
+  const isKnown = (algorithm: string): number => Number(known.includes(algorithm.replace(/^rsa-.*/, 'ssh-rsa')));
+
+  return new Promise((resolve, reject) => {
+    client.on('error', (error) => {
+      // An agent that is gone only means that the next method is tried.
+      if (error.level !== 'agent') reject(error.level === 'client-authentication' ? refusal(login, methods) : error);
+    });
+    client.on('close', () => reject(new Error('it closed the connection')));
+    void once(client, 'handshake').then(login.onAnswer, () => {});
+    client.on('ready', () => resolve(client));
+    client.connect({
+      ...KEEPALIVE,
+      sock: socket,
+      username: hop.user,
+      authHandler: [...methods],
+      readyTimeout: LOGIN_PATIENCE_MS,
+      algorithms: { serverHostKey: HOST_KEY_ALGORITHMS.toSorted((a, b) => isKnown(b) - isKnown(a)) },
+      hostVerifier(key: Buffer) {
+        try {
+          knownHosts.check(hop, key, login.accepted);
+          return true;
+        } catch (error) {
+          reject(error);
+          return false;
+        }
+      },
+    });
+  });
+}

@@ -1,0 +1,102 @@
+import { Agent } from 'node:http';
+import { Duplex } from 'node:stream';
+import { messageOf } from '../../contract/format.ts';
+import { untilAborted } from '../../support/abort.ts';
+import { type DockerEndpoint, ServerProblem } from '../server.ts';
+import { has, sh } from '../shell/script.ts';
+import type { Rights, Shell } from '../shell/shell.ts';
+import type { Link } from './link.ts';
+
+const PING_PATIENCE_MS = 5000;
+const FORWARDED_SOCKETS = 16;
+/** Each of these takes one of the connection's few sessions. */
+const RELAYED_SOCKETS = 3;
+
+/** Docker's and Podman's, rootless and not, in the order in which they are tried. */
+const SOCKETS = sh`own=/run/user/$(id -u)
+  for socket in "$(echo "$DOCKER_HOST" | sed -n 's|^unix://||p')" /var/run/docker.sock $own/docker.sock $own/podman/podman.sock /run/podman/podman.sock; do
+    if [ -S "$socket" ]; then [ -w "$socket" ] && echo "open $socket" || echo "shut $socket"; fi
+  done`;
+
+async function clientOver(
+  connect: () => Promise<Duplex>,
+  maxSockets: number,
+  link: Link,
+): Promise<DockerEndpoint['client']> {
+  const agent = new Agent({ keepAlive: true, maxSockets });
+  agent.createConnection = (_, done) => {
+    connect().then(
+      (socket) => done?.(null, socket),
+      (error) => done?.(error, undefined as never),
+    );
+    return undefined;
+  };
+  const { lost } = await link.ready();
+  lost.addEventListener('abort', () => {
+    for (const socket of Object.values(agent.sockets).flat()) socket?.emit('error', link.lostError());
+    agent.destroy();
+  });
+
+  const { default: Docker } = await import('dockerode');
+  const client = new Docker({ protocol: 'http', host: 'docker', port: 80, agent } as ConstructorParameters<
+    typeof Docker
+  >[0]);
+  await untilAborted(client.ping(), AbortSignal.timeout(PING_PATIENCE_MS));
+  return client;
+}
+
+/** Docker's own relay, for a server that forwards no sockets or lets only root use Docker. */
+async function relay(shell: Shell, program: string, rights: Rights): Promise<Duplex> {
+  const { stdin, stdout, stderr, close } = await shell.open(`${program} system dial-stdio`, rights);
+  stderr.resume();
+  const socket = Duplex.from({ readable: stdout, writable: stdin }).on('close', close);
+  const itself = (): Duplex => socket;
+  return Object.assign(socket, { setKeepAlive: itself, setTimeout: itself, ref: itself, unref: itself });
+}
+
+export async function connectToRemoteDocker(name: string, link: Link, shell: Shell): Promise<DockerEndpoint> {
+  const found = await shell.sections({
+    sockets: SOCKETS,
+    program: sh`${has('docker')} && echo docker || { ${has('podman')} && echo podman; }`,
+  });
+  const sockets = found.sockets
+    .split('\n')
+    .filter(Boolean)
+    .sort((a, b) => a.slice(0, 4).localeCompare(b.slice(0, 4)));
+  const [, access, socket] = /^(open|shut) (.+)/.exec(sockets[0] ?? '') ?? [];
+  const problem = (message: string): ServerProblem => new ServerProblem('no_docker', message);
+
+  if (!socket) {
+    if (found.program === 'podman')
+      throw problem(
+        `Podman's socket is not running on ${name}. Start it there with "systemctl --user enable --now podman.socket".`,
+      );
+    throw problem(
+      found.program
+        ? `Docker is not running on ${name}. Start it there.`
+        : `Neither Docker nor Podman is installed on ${name}.`,
+    );
+  }
+  const rights = access === 'open' ? 'user' : 'root';
+  if (rights === 'root' && (await shell.whyNotRoot())) {
+    const { user } = await shell.account();
+    throw problem(
+      `${user} may not use Docker on ${name}. Add that user to the "docker" group, or let Steward use sudo there.`,
+    );
+  }
+
+  const relayed = (): ReturnType<typeof clientOver> =>
+    clientOver(() => relay(shell, found.program, rights), RELAYED_SOCKETS, link);
+  const forwarded =
+    rights === 'user'
+      ? clientOver(() => link.dialSocket(socket), FORWARDED_SOCKETS, link)
+      : Promise.reject(new Error('only root may use it'));
+  const client = await forwarded
+    .catch((error) => (found.program ? relayed() : Promise.reject(error)))
+    .catch((error) => {
+      throw error instanceof ServerProblem
+        ? error
+        : problem(`Docker does not answer on ${name} (${messageOf(error)}). Check that it is running.`);
+    });
+  return { client, sharesFiles: true, address: `unix://${socket}`, rights };
+}

@@ -1,0 +1,110 @@
+import type { Duplex } from 'node:stream';
+import type { SshConnection } from '../../contract/settings.ts';
+import { diskMounts, isForOthers } from '../host/system-formats.ts';
+import type { Disk, DockerEndpoint, Server, Vitals } from '../server.ts';
+import { path, type Script, sh } from '../shell/script.ts';
+import { Shell } from '../shell/shell.ts';
+import { Link, type LinkServices } from './link.ts';
+import { connectToRemoteDocker } from './remote-docker.ts';
+
+/** Block size, blocks, free, available, inodes, free inodes and the path. A share that has gone away never answers. */
+const measure = (paths: Script): Script =>
+  sh`$(command -v timeout >/dev/null && echo timeout -s KILL 2) stat -f -c '%S %b %f %a %c %d %n' ${paths}`;
+
+function diskIn(line: string): Disk | undefined {
+  const [, figures = '', mount = ''] = /^((?:\d+ ){6})(.*)/s.exec(line) ?? [];
+  const [size = 0, blocks = 0, free = 0, available = 0, inodes = 0, freeInodes = 0] = figures.split(' ').map(Number);
+  if (!blocks) return undefined;
+  return {
+    mount,
+    total: blocks * size,
+    used: (blocks - free) * size,
+    free: available * size,
+    inodesUsed: inodes ? 1 - freeInodes / inodes : undefined,
+  };
+}
+
+/** A Linux server, reached over SSH. Nothing is installed there: Steward reads /proc and runs the system's own programs. */
+export class SshServer implements Server {
+  readonly name: string;
+  readonly title: string;
+  readonly platform = 'linux';
+  readonly appsFolder: string;
+  readonly shell: Shell;
+  readonly #link: Link;
+  #docker?: Promise<DockerEndpoint>;
+
+  constructor(connection: SshConnection, services: LinkServices & { sudoPassword(): Promise<string | undefined> }) {
+    this.name = connection.name;
+    this.title = connection.name;
+    this.appsFolder = connection.appsFolder;
+    this.#link = new Link(connection, services);
+    this.#link.onLost = () => (this.#docker = undefined);
+    this.shell = new Shell({
+      title: this.title,
+      maySudo: connection.sudo,
+      sudoPassword: services.sudoPassword,
+      launch: (commandLine) => this.#link.launch(commandLine),
+    });
+  }
+
+  get isOff(): boolean {
+    return this.#link.isOff;
+  }
+
+  async docker(): Promise<DockerEndpoint> {
+    await this.#link.ready();
+    this.#docker ??= connectToRemoteDocker(this.name, this.#link, this.shell).catch((error) => {
+      this.#docker = undefined;
+      throw error;
+    });
+    return this.#docker;
+  }
+
+  async vitals(): Promise<Vitals> {
+    const { proc, mounts } = await this.shell.sections({
+      proc: sh`cat /proc/loadavg /proc/uptime /proc/meminfo /proc/stat`,
+      mounts: sh`cat /proc/mounts`,
+    });
+    if (!proc) throw new Error(`${this.name} does not run Linux, and Steward looks after no other system over SSH.`);
+    const [load = '', uptime = ''] = proc.split('\n');
+    const kilobytes = (name: string): number => Number(new RegExp(`^${name}: +(\\d+)`, 'm').exec(proc)?.[1]) * 1024;
+    const { stdout } = await this.shell.run(
+      sh`for mount in ${diskMounts(mounts).map(path)}; do ${measure(sh`"$mount"`)} & done; wait`,
+    );
+    return {
+      cores: proc.match(/^cpu\d/gm)?.length ?? 1,
+      load: Number(load.split(' ')[1]),
+      memory: { total: kilobytes('MemTotal'), available: kilobytes('MemAvailable') || kilobytes('MemFree') },
+      uptimeSeconds: Number.parseFloat(uptime),
+      disks: stdout
+        .split('\n')
+        .flatMap((line) => diskIn(line) ?? [])
+        .sort((a, b) => a.mount.localeCompare(b.mount)),
+    };
+  }
+
+  async diskOf(folder: string): Promise<Disk | 'missing' | undefined> {
+    const { stdout, stderr } = await this.shell.run(measure(path(folder)));
+    return stderr.includes('No such file') ? 'missing' : diskIn(stdout.slice(0, -1));
+  }
+
+  async addresses(): Promise<string[]> {
+    const { reached, all } = await this.shell.sections({
+      reached: sh`echo "$SSH_CONNECTION" | cut -d ' ' -f 3`,
+      all: sh`ip -o address`,
+    });
+    const own = [...all.matchAll(/^\d+: (\S+) +inet6? ([\da-f.:]+)/gm)].flatMap(([, device = '', address = '']) =>
+      isForOthers(device, address) ? [address] : [],
+    );
+    return [...new Set([reached, ...own])].filter(Boolean);
+  }
+
+  dial(host: string, port: number): Promise<Duplex> {
+    return this.#link.dial(host, port);
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+}

@@ -1,0 +1,72 @@
+// What has to reach a tool letter for letter is lifted out of a message before that is cut into words.
+import type { Json } from '../../../contract/result.ts';
+
+export const LITERALS = ['command', 'url', 'service', 'address', 'host', 'path', 'tag'] as const;
+type Literal = (typeof LITERALS)[number];
+
+export interface Lifted {
+  /** With `{url}` and the like in place of each. */
+  text: string;
+  /** In the order in which they stand. */
+  values: [Literal, string][];
+}
+
+const END = String.raw`(?=[.,;:!?)]*(?:\s|$))`;
+const NAME = String.raw`(?:[a-z\d](?:[a-z\d-]{0,62})\.){1,10}(?!(?:ya?ml|json|log|conf|env|txt|sh|db|js|py)\b)[a-z]{2,24}`;
+const RUN = String.raw`(?<=\b(?:run|execute|exec))`;
+
+/** The first group is the value. The whole match gives way to the placeholder. */
+const PATTERNS: [Literal, RegExp][] = [
+  ['command', new RegExp(String.raw`(?:${RUN}(?: (?:the |this )?command)?:?\s*)?\x60+([^\x60]+)\x60+`, 'gi')],
+  ['command', new RegExp(`${RUN}(?: (?:the |this )?command)?:? ["“](.+)["”]`, 'gi')],
+  [
+    'command',
+    new RegExp(String.raw`${RUN}(?: (?:the |this )?command:?|:) (?!\{command\})(.+?)(?= on [\w.-]+$|$)`, 'gim'),
+  ],
+  ['url', new RegExp(String.raw`\b(https?://\S+?|${NAME}/\S*?)${END}`, 'gi')],
+  ['service', /(?<![\w@.-])([\w@.-]{1,100}\.service)\b/gi],
+  [
+    'service',
+    /(?<=\b(?:the|restart|start|is|did) )(?!(?:the|a|my|this|that|any|which|every|each|failed|system)\b)([\w@-]+) (?:service|daemon|unit)\b/gi,
+  ],
+  ['address', /\b(\d{1,3}(?:\.\d{1,3}){3})\b/g],
+  ['host', new RegExp(String.raw`(?<![\w./@-])(${NAME})\b`, 'gi')],
+  ['path', /["“](~?\/[^"”]*)["”]/g],
+  ['path', new RegExp(String.raw`(?<=^|\s)(~?/\S*?)${END}`, 'g')],
+  [
+    'tag',
+    new RegExp(
+      String.raw`(?<=\b(?:update|upgrade|downgrade|bump)\b.{1,60} to (?:version )?)(v?\d[\w.-]*?)${END}`,
+      'gi',
+    ),
+  ],
+];
+
+export const placeholderOf = (literal: string): string => `{${literal}}`;
+
+export function liftLiterals(message: string, namesAnApp: (text: string, isWholeName: boolean) => boolean): Lifted {
+  const found: [Literal, string][] = [];
+  // Numbered for now, since a later pattern may match ahead of an earlier one.
+  const marked = PATTERNS.reduce(
+    (text, [literal, pattern]) =>
+      text.replace(pattern, (whole, value: string) =>
+        value.includes('\0') || namesAnApp(value, literal !== 'service')
+          ? whole
+          : ` \0${found.push([literal, value.trim()]) - 1}\0 `,
+      ),
+    message.replaceAll('\0', ''),
+  );
+  const values: Lifted['values'] = [];
+  const text = marked.replace(/\0(\d+)\0/g, (_, at) => {
+    const entry = found[at] as [Literal, string];
+    values.push(entry);
+    return placeholderOf(entry[0]);
+  });
+  return { text, values };
+}
+
+/** Takes those that stand in a clause off the front of the list. Of two of a kind, the first counts. */
+export function takeLiterals(words: string[], values: Lifted['values']): Json {
+  const count = words.filter((word) => LITERALS.some((literal) => placeholderOf(literal) === word)).length;
+  return Object.fromEntries(values.splice(0, count).reverse());
+}

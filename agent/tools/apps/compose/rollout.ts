@@ -1,0 +1,103 @@
+import type { App } from '../../../connections/apps.ts';
+import { withVariables } from '../../../connections/compose/env-file.ts';
+import { formatList, messageOf } from '../../../contract/format.ts';
+import { isLinkLost } from '../../../support/errors.ts';
+import type { ApplyContext, ToolContext, Verdict } from '../../tool.ts';
+import { download } from '../download.ts';
+import { watchThemStayUp, wentBack } from '../watch.ts';
+import { containersOf, type Rollout } from './revision.ts';
+
+/** One that others wait for, such as a migration, is meant to end. */
+const isMeantToEnd = ({ config }: Rollout, name: string): boolean =>
+  Object.values(config.services).some(
+    ({ depends_on }) => depends_on?.[name]?.condition === 'service_completed_successfully',
+  );
+
+async function watchServices(rollout: Rollout, services: string[], context: ToolContext): Promise<Verdict> {
+  const apps = await containersOf(rollout.project, context);
+  return watchThemStayUp(
+    apps.filter(({ service = '' }) => services.includes(service) && !isMeantToEnd(rollout, service)),
+    context,
+  );
+}
+
+export async function verifyRollout(rollout: Rollout, context: ToolContext): Promise<Verdict> {
+  const apps = await containersOf(rollout.project, context);
+  const isNew = ({ id }: App): boolean => !rollout.replaced.some((old) => old.id === id);
+  const unchanged = rollout.services.filter((name) => !apps.some((app) => app.service === name && isNew(app)));
+  if (unchanged.length)
+    return {
+      outcome: 'failed',
+      summary: `${formatList(unchanged)} did not get as far as being created anew. Its files may have been saved.`,
+    };
+  return watchServices(rollout, rollout.services, context);
+}
+
+async function write({ project, file, variables }: Rollout, secrets: Record<string, string>): Promise<void> {
+  const added = { ...variables, ...secrets };
+  if (Object.keys(added).length)
+    await project.write(
+      project.envFile,
+      withVariables(project.texts.get(project.envFile) ?? '', added),
+      Object.keys(secrets).length > 0,
+    );
+  if (file) await project.write(file.path, file.text);
+}
+
+async function goBack(rollout: Rollout, imageIds: Map<string, string>, context: ApplyContext): Promise<Verdict> {
+  const { project, file, variables, services, replaced, removed } = rollout;
+  const { engine } = project.site;
+  context.progress('Going back to how it was');
+  if (file) await project.write(file.path, project.texts.get(file.path) ?? '');
+  if (variables || Object.keys(context.secrets).length)
+    await project.write(project.envFile, project.texts.get(project.envFile) ?? '');
+  for (const [image, id] of imageIds) await engine.images.tag(id, image);
+
+  const earlier = [...replaced, ...removed];
+  const namesOf = (apps: App[]): string[] => [...new Set(apps.map(({ service = '' }) => service))];
+  const wereRunning = namesOf(earlier.filter(({ state }) => state === 'running'));
+  for (const { id, service = '' } of await containersOf(project, context))
+    if (services.includes(service) && !namesOf(earlier).includes(service)) await engine.remove(id);
+  await project.up(wereRunning);
+  await project.up(
+    namesOf(earlier).filter((name) => !wereRunning.includes(name)),
+    { starts: false },
+  );
+  return watchServices(rollout, wereRunning, context);
+}
+
+/** Saves the files and brings the services up. If that breaks what worked before, it puts everything back. */
+export async function rollOut(rollout: Rollout, context: ApplyContext): Promise<Verdict> {
+  const { project, config, services, refreshed = [], replaced, removed } = rollout;
+  const { engine } = project.site;
+  const imageIds = new Map<string, string>();
+  for (const { Config, Image } of await Promise.all(replaced.map(({ id }) => engine.inspect(id))))
+    imageIds.set(Config.Image, Image);
+
+  for (const name of services) {
+    const { image, build } = config.services[name] ?? {};
+    if (image && !build && !(await engine.images.find(image))) await download(image, project.site, context);
+  }
+
+  const attempt = async (): Promise<Verdict> => {
+    await write(rollout, context.secrets);
+    for (const { id } of removed) await engine.remove(id);
+    if (services.length) context.progress(`Starting ${formatList(services)}`);
+    await project.up(services);
+    return watchServices(rollout, services, context);
+  };
+  const verdict = await attempt().catch((error): Verdict | Promise<Verdict> =>
+    isLinkLost(error) ? Promise.reject(error) : { outcome: 'failed', summary: messageOf(error) },
+  );
+
+  const workedBefore =
+    replaced.length > 0 &&
+    replaced.every(({ state, service = '' }) => state === 'running' || isMeantToEnd(rollout, service));
+  const hasFailed = verdict.outcome === 'failed' || verdict.outcome === 'still_failing';
+  if (hasFailed && (workedBefore || refreshed.length)) return wentBack(verdict, goBack(rollout, imageIds, context));
+  const saved = Object.keys(context.secrets);
+  return {
+    ...verdict,
+    summary: saved.length ? `${verdict.summary} Saved in ${project.envFile}: ${formatList(saved)}.` : verdict.summary,
+  };
+}

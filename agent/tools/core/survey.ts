@@ -1,0 +1,47 @@
+import type { App } from '../../connections/apps.ts';
+import type { Homelab } from '../../connections/homelab.ts';
+import type { Server, Vitals } from '../../connections/server.ts';
+import type { Finding } from '../../contract/result.ts';
+import { findTrouble } from '../apps/diagnosis/diagnose.ts';
+import { runChecks } from '../checks.ts';
+import { failureFinding } from '../each-server.ts';
+import { STORAGE_CHECKS } from '../storage/check-storage.ts';
+import { SYSTEM_CHECKS } from '../system/check-system.ts';
+import { vitalsFindings } from './vitals.ts';
+
+/** What could not be had is left out, and a finding says why. */
+export interface Survey {
+  server: Server;
+  vitals?: Vitals;
+  apps?: App[];
+  findings: Finding[];
+}
+
+/** All the quick checks of one server, side by side. Never throws. */
+export async function survey(server: Server, homelab: Homelab): Promise<Survey> {
+  const failures = new Map<string, Finding>();
+  const failed = (error: unknown): undefined => {
+    const finding = failureFinding(server, error);
+    failures.set(finding.cause, finding);
+  };
+  const listing = homelab.appsOn(server);
+  const [vitals, apps, trouble = [], health] = await Promise.all([
+    server.vitals().catch(failed),
+    listing.catch(failed),
+    listing.then(findTrouble).catch(failed),
+    server.platform === 'linux' ? runChecks(server, [...STORAGE_CHECKS, ...SYSTEM_CHECKS]).catch(failed) : undefined,
+  ]);
+  // A service's journal can quote an app's password.
+  if (health?.findings.length) await apps?.[0]?.site.engine.learnAllSecrets();
+  return {
+    server,
+    vitals,
+    apps,
+    findings: [
+      ...failures.values(),
+      ...(vitals ? vitalsFindings(server, vitals) : []),
+      ...(health?.findings ?? []),
+      ...trouble,
+    ],
+  };
+}

@@ -1,0 +1,271 @@
+import { z } from 'zod';
+import { type App, targetOf } from '../../connections/apps.ts';
+import {
+  DOCKER_HUB,
+  type ImageName,
+  isImageId,
+  parseImage,
+  registryHost,
+} from '../../connections/docker/image-name.ts';
+import type { Image } from '../../connections/docker/images.ts';
+import type { Repository } from '../../connections/docker/registry.ts';
+import { formatList, plural } from '../../contract/format.ts';
+import { type Finding, worstFirst } from '../../contract/result.ts';
+import { isLocal } from '../../host/addresses.ts';
+import { errorCode, rootCause } from '../../support/errors.ts';
+import { Slots } from '../../support/slots.ts';
+import { appsInQuestion } from '../apps/apps-in-question.ts';
+import { namerFor } from '../apps/describe.ts';
+import { nameInput, onServer } from '../inputs.ts';
+import { outboundTool } from '../tool.ts';
+import { table } from '../views.ts';
+import { askRegistry } from './registry-access.ts';
+import { newerTags } from './versions.ts';
+
+interface Subject {
+  app: App;
+  name: ImageName;
+  image: Image;
+}
+
+interface Offer {
+  minor?: string;
+  major?: string;
+  hasMoved?: boolean;
+  problem?: string;
+}
+
+const NEWER = [
+  'new',
+  'newer',
+  'newest',
+  'latest',
+  'update',
+  'upgrade',
+  'outdated',
+  'up to date',
+  'out of date',
+  'behind',
+  'neue',
+  'neuere',
+  'nueva',
+  'nouvelle',
+];
+const AT_ONCE = 4;
+
+async function subjectOf(app: App): Promise<Subject[]> {
+  const { Config, Image } = await app.site.engine.inspect(app.id);
+  const image = await app.site.engine.images.find(Image);
+  // One that was built on the server came from no registry.
+  return image?.RepoDigests?.length && !isImageId(Config.Image) ? [{ app, name: parseImage(Config.Image), image }] : [];
+}
+
+/** A tag's digest also changes when only another architecture's image was rebuilt. */
+async function hasMoved({ name, image }: Subject, repository: Repository): Promise<boolean> {
+  const isOwn = (digest?: string): boolean =>
+    image.Id === digest || image.RepoDigests.some((own) => own.endsWith(`@${digest}`));
+  if (name.digest || isOwn(await repository.digestOf(name.tag))) return false;
+  const top = await repository.manifest(name.tag);
+  const fitting = top.manifests?.filter(
+    ({ platform }) => platform?.os === image.Os && platform.architecture === image.Architecture,
+  );
+  if (!fitting) return !isOwn(top.config?.digest);
+  for (const { digest } of fitting)
+    if (isOwn(digest) || isOwn((await repository.manifest(digest)).config?.digest)) return false;
+  return fitting.length > 0;
+}
+
+async function offerFor(subject: Subject, repository: Repository): Promise<Offer> {
+  const { tag } = subject.name;
+  const { tags, isComplete } = /\d/.test(tag) ? await repository.tags() : { tags: [], isComplete: true };
+  const newer = newerTags(tag, tags);
+  const offer = { ...newer, hasMoved: !newer.minor && (await hasMoved(subject, repository)) };
+  return isComplete
+    ? offer
+    : { ...offer, problem: 'It has more tags than Steward reads, so a newer one may have been missed.' };
+}
+
+function releaseNotes({ name: { registry, repository }, image }: Subject): Finding['link'] {
+  const source =
+    image.Config?.Labels?.['org.opencontainers.image.source'] ??
+    (registry === 'ghcr.io' ? `https://github.com/${repository}` : '');
+  const [, forge, project] =
+    /^https:\/\/(github\.com|codeberg\.org|gitlab\.com)\/([\w.-]+\/[\w.-]+?)(?:\.git)?(?:[/#]|$)/.exec(source) ?? [];
+  if (forge)
+    return { label: 'Release notes', url: `https://${forge}/${project}/${forge === 'gitlab.com' ? '-/' : ''}releases` };
+  return registry === DOCKER_HUB
+    ? { label: 'On Docker Hub', url: `https://hub.docker.com/${`r/${repository}`.replace(/^r\/library/, '_')}` }
+    : undefined;
+}
+
+function findingsOf(subject: Subject, { minor, major, hasMoved, problem }: Offer): Finding[] {
+  const { app, name } = subject;
+  const common = {
+    severity: 'info' as const,
+    target: targetOf(app),
+    evidence: [`Image: ${name.name}:${name.tag}`],
+    link: releaseNotes(subject),
+  };
+  const fix = (tag?: string): Finding['fix'] => ({
+    label: `Update ${app.name}${tag ? ` to ${tag}` : ''}`,
+    tool: 'update_app',
+    args: { name: app.name, ...(tag && { tag }), server: app.site.server.name },
+  });
+  const findings: (Finding | false | undefined | '')[] = [
+    minor && {
+      ...common,
+      cause: 'newer_version',
+      summary: `${app.name} can go from ${name.tag} to ${minor}.`,
+      fix: fix(minor),
+    },
+    hasMoved && {
+      ...common,
+      cause: 'tag_moved',
+      summary: `${app.name} has a newer image under its tag ${name.tag}.`,
+      fix: fix(),
+    },
+    major && {
+      ...common,
+      cause: 'new_major_version',
+      summary: `There is a new major version of ${app.name}, ${major}.`,
+      advice: `Read its release notes first. To take it, say "update ${app.name} to ${major}".`,
+    },
+    problem && {
+      ...common,
+      cause: 'registry_problem',
+      severity: 'warning',
+      summary: `${app.name} could not be fully checked. ${problem}`,
+      link: undefined,
+    },
+  ];
+  return findings.filter((finding) => typeof finding === 'object');
+}
+
+export const checkImageUpdates = outboundTool({
+  name: 'check_image_updates',
+  family: 'images',
+  tier: 'outbound',
+  description: 'Ask the registries for newer versions, of one app or all.',
+  input: z.strictObject({ name: nameInput.optional(), ...onServer }),
+  intents: [
+    {
+      command: 'newer versions of {app}',
+      cues: NEWER,
+      args: { name: '{app}' },
+      takes: 'project',
+      phrasings: [
+        'is there a newer version of {app}',
+        'is {app} up to date',
+        'any updates for {app}',
+        'is {app} outdated',
+        'is there a new {app} image',
+        'new {app} release available',
+        'am I on the latest {app}',
+        'does {app} need an update',
+        'should I update {app}',
+        'can {app} be upgraded',
+        'gibt es eine neue Version von {app}',
+        'hay una versión nueva de {app}',
+        'nouvelle version de {app}',
+      ],
+    },
+    {
+      command: 'newer versions of all apps',
+      cues: NEWER,
+      args: {},
+      phrasings: [
+        'are my containers up to date',
+        'which apps have updates',
+        'any new images',
+        'are any images outdated',
+        'check for image updates',
+        'newer container versions',
+        'which apps are out of date',
+      ],
+    },
+    {
+      command: 'update {app}',
+      cues: ['update', 'upgrade', 'aktualisiere', 'actualiza', 'jour'],
+      args: { name: '{app}' },
+      takes: 'project',
+      leadsToFix: true,
+      phrasings: [
+        ...['update', 'upgrade'].flatMap((verb) =>
+          ['', ' to latest', ' to latest version', ' to newest version'].map((rest) => `${verb} {app}${rest}`),
+        ),
+        'aktualisiere {app}',
+        'actualiza {app}',
+        'mets à jour {app}',
+      ],
+    },
+    {
+      command: 'update all apps',
+      cues: ['update'],
+      args: {},
+      leadsToFix: true,
+      phrasings: ['update all apps', 'update all containers', 'update apps', 'update containers'],
+    },
+  ],
+  label: ({ name }) => `Look for newer versions${name ? ` of ${name}` : ''}`,
+
+  async prepare({ name, server }, context) {
+    const { apps, failures } = await appsInQuestion({ name, server }, context);
+    const subjects = (await Promise.all(apps.map(subjectOf))).flat();
+    const leaving = subjects.filter((subject) => !isLocal(registryHost(subject.name)));
+    return {
+      hosts: leaving.map((subject) => registryHost(subject.name)),
+      sends: [...new Set(leaving.map((subject) => `${subject.name.name}:${subject.name.tag}`))].join('\n'),
+      data: { apps, subjects, failures },
+    };
+  },
+
+  async run({ apps, subjects, failures }, context) {
+    const slots = new Slots(AT_ONCE);
+    const limited = new Map<string, string>();
+    const check = async (subject: Subject): Promise<Offer> => {
+      const { registry } = subject.name;
+      // Asking on would only lengthen the wait.
+      if (limited.has(registry)) return { problem: limited.get(registry) };
+      context.progress(`Asking ${registry} about ${subject.app.name}`);
+      return askRegistry(subject.name, subject.app.site.server, context, (repository) =>
+        offerFor(subject, repository),
+      ).catch((error) => {
+        if (errorCode(error) === 'rate_limited') limited.set(registry, error.message);
+        return { problem: error.cause ? `${registry} does not answer (${rootCause(error).message}).` : error.message };
+      });
+    };
+    const checked = await Promise.all(
+      subjects.map(async (subject) => ({ subject, offer: await slots.run(() => check(subject)) })),
+    );
+
+    const findings = checked.flatMap(({ subject, offer }) => findingsOf(subject, offer));
+    const nameOf = namerFor(apps);
+    const current = checked
+      .filter(({ offer }) => !Object.values(offer).some(Boolean))
+      .map(({ subject }) => nameOf(subject.app));
+    const unasked = apps.filter((app) => !subjects.some((subject) => subject.app === app)).map(nameOf);
+    const offers = findings.filter(({ severity }) => severity === 'info');
+    const sentences = [
+      offers.length > 4
+        ? `There are newer images for ${plural(new Set(offers.map(({ target }) => target.id)).size, 'app')}.`
+        : offers.map(({ summary }) => summary).join(' '),
+      current.length && `${formatList(current, { limit: 5 })} ${current.length === 1 ? 'is' : 'are'} up to date.`,
+      unasked.length && `${formatList(unasked, { limit: 5 })} came from no registry, so there is none to ask.`,
+      ...findings
+        .filter(({ severity }) => severity !== 'info')
+        .slice(0, 2)
+        .map(({ summary }) => summary),
+    ];
+    const rows = checked.map(({ subject: { app, name }, offer }) => [
+      nameOf(app),
+      name.tag,
+      offer.minor ?? (offer.hasMoved ? 'a newer image' : offer.problem ? 'unknown' : 'none'),
+      offer.major ?? '',
+    ]);
+    return {
+      summary: sentences.filter(Boolean).join(' ') || 'There are no apps.',
+      findings: worstFirst([...failures, ...findings]),
+      views: rows.length > 1 ? table('Images', ['App', 'Has', 'Update', 'New major'], rows) : [],
+    };
+  },
+});

@@ -1,0 +1,28 @@
+import type { Finding } from '../contract/result.ts';
+import type { ServerGlance } from '../contract/state.ts';
+import type { Steward } from '../steward.ts';
+import { survey } from '../tools/core/survey.ts';
+import { vitalsGauges } from '../tools/core/vitals.ts';
+import { updatesOn } from '../tools/system/updates.ts';
+
+/** The page asks for each server apart, so that none waits for another. */
+export async function glanceAt(name: string, { homelab, redactor }: Steward): Promise<ServerGlance> {
+  const { vitals, apps = [], findings } = await survey(homelab.server(name), homelab);
+  return redactor.deep({
+    isReachable: vitals !== undefined,
+    findings,
+    gauges: vitals ? vitalsGauges(vitals) : [],
+    apps: apps.map((app) => ({
+      name: app.name,
+      project: app.project,
+      status: app.status,
+      isRunning: app.state === 'running',
+    })),
+  });
+}
+
+/** These take seconds, so they follow. A server that cannot say has nothing to add. */
+export async function updateFindings(name: string, { homelab, redactor }: Steward): Promise<Finding[]> {
+  const { findings = [] } = (await updatesOn(homelab.server(name)).catch(() => undefined)) ?? {};
+  return redactor.deep(findings.filter(({ cause }) => cause !== 'restart_due'));
+}

@@ -1,0 +1,30 @@
+import { create } from 'zustand';
+import { messageOf } from '../../agent/contract/format.ts';
+import type { Finding } from '../../agent/contract/result.ts';
+import type { ServerGlance } from '../../agent/contract/state.ts';
+import { send } from '../state/bridge.ts';
+
+export interface Glance {
+  seen?: ServerGlance;
+  updates?: Finding[];
+  isBusy?: boolean;
+  error?: string;
+}
+
+/** By server. It outlasts the screen, so that coming back shows the last picture at once. */
+export const useGlances = create<Record<string, Glance | undefined>>(() => ({}));
+
+const change = (name: string, changes: Glance): void =>
+  useGlances.setState((glances) => ({ [name]: { ...glances[name], ...changes } }));
+
+export async function lookAt(name: string, { withUpdates }: { withUpdates: boolean }): Promise<void> {
+  change(name, { isBusy: true });
+  try {
+    const seen = await send('overview.glance', { name });
+    change(name, { seen, error: undefined, isBusy: false });
+    if (withUpdates || !seen.isReachable)
+      change(name, { updates: seen.isReachable ? await send('overview.updates', { name }) : [] });
+  } catch (error) {
+    change(name, { error: messageOf(error), isBusy: false });
+  }
+}

@@ -1,0 +1,79 @@
+import './overview.css';
+import { ChevronRight, CircleCheck, RefreshCw } from 'lucide-react';
+import { type ReactElement, useEffect } from 'react';
+import { plural } from '../../agent/contract/format.ts';
+import { type Finding, isProblem, targetName, withExpected, worstFirst } from '../../agent/contract/result.ts';
+import { THIS_COMPUTER } from '../../agent/contract/settings.ts';
+import { useApp } from '../state/app.ts';
+import { Spinner } from '../ui/feedback.tsx';
+import { IconButton } from '../ui/inputs.tsx';
+import { Page } from '../ui/layout.tsx';
+import { lookAt, useGlances } from './glances.ts';
+import { OverviewFinding } from './overview-finding.tsx';
+import { ServerPanel } from './server-panel.tsx';
+import { UnderWay } from './under-way.tsx';
+
+const REFRESH_MS = 60_000;
+
+const cardOf = (finding: Finding): ReactElement => (
+  <OverviewFinding key={`${finding.cause} ${targetName(finding.target)}`} finding={finding} />
+);
+
+export function OverviewScreen(): ReactElement {
+  const { settings, actions } = useApp();
+  const glances = useGlances();
+  const names = [...settings.connections.map(({ name }) => name), THIS_COMPUTER];
+  const look = (withUpdates: boolean): void => {
+    for (const name of names) void lookAt(name, { withUpdates });
+  };
+
+  // Anew whenever the servers change, or a change has been carried out.
+  const occasion = JSON.stringify([settings.connections, actions.filter(({ outcome }) => outcome).map(({ id }) => id)]);
+  useEffect(() => {
+    look(true);
+    const timer = setInterval(() => document.hidden || look(false), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [occasion]);
+
+  const all = names.flatMap((name) => [...(glances[name]?.seen?.findings ?? []), ...(glances[name]?.updates ?? [])]);
+  const findings = worstFirst(withExpected(all, settings.expected));
+  const expected = findings.filter(({ isExpected }) => isExpected);
+  const isComplete = names.every((name) => glances[name]?.seen);
+
+  return (
+    <Page title="Overview" controls={<IconButton icon={RefreshCw} label="Look again" onClick={() => look(true)} />}>
+      <UnderWay />
+      <section className="section" aria-label="Findings">
+        {!findings.some(isProblem) && (
+          <p className="panel padded inline">
+            {isComplete ? <CircleCheck className="toned ok" /> : <Spinner label="Looking" />}
+            <strong>{isComplete ? 'Nothing needs attention' : 'Looking at your servers…'}</strong>
+          </p>
+        )}
+        {findings.filter(({ isExpected }) => !isExpected).map(cardOf)}
+        {expected.length > 0 && (
+          <details>
+            <summary className="muted">
+              <ChevronRight className="chevron" />
+              {plural(expected.length, 'expected finding')}
+            </summary>
+            <div className="stack folded">{expected.map(cardOf)}</div>
+          </details>
+        )}
+      </section>
+      {names.map((name) => (
+        <ServerPanel
+          key={name}
+          title={name === THIS_COMPUTER ? 'This computer' : name}
+          glance={glances[name] ?? {}}
+          findings={findings.filter(({ target }) => target.connection === name)}
+        />
+      ))}
+      {names.length === 1 && (
+        <p className="muted">
+          Steward can look after your NAS and other Linux servers too. <a href="#settings/servers">Add a server</a>
+        </p>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ReactElement } from 'react';
+import { plural } from '../../agent/contract/format.ts';
+import { type Finding, isProblem } from '../../agent/contract/result.ts';
+import { Gauges } from '../results/result-view.tsx';
+import { Badge, Failure, Spinner } from '../ui/feedback.tsx';
+import type { Glance } from './glances.ts';
+
+interface Props {
+  title: string;
+  glance: Glance;
+  findings: Finding[];
+}
+
+export function ServerPanel({ title, glance: { seen, isBusy, error }, findings }: Props): ReactElement {
+  const { apps = [], gauges = [] } = seen ?? {};
+  const running = apps.filter(({ isRunning }) => isRunning).length;
+  const toneOf = (name: string, isRunning: boolean): string =>
+    findings.find((finding) => finding.target.kind === 'app' && finding.target.id === name && isProblem(finding))
+      ?.severity ?? (isRunning ? 'ok' : 'neutral');
+  return (
+    <section className="section" aria-label={title}>
+      <header className="inline">
+        <h2>{title}</h2>
+        {seen && !seen.isReachable && <Badge tone="critical">Not answering</Badge>}
+        {isBusy && <Spinner label="Looking" />}
+        <span className="grow" />
+        {seen?.isReachable && (
+          <span className="muted">
+            {apps.length ? `${running} of ${plural(apps.length, 'app')} running` : 'No apps'}
+          </span>
+        )}
+      </header>
+      <Failure of={error} />
+      {apps.length > 0 && (
+        <ul className="apps panel padded" aria-label="Apps">
+          {apps.map(({ name, project, status, isRunning }) => (
+            <li key={name} title={[name, project && `part of ${project}`, status].filter(Boolean).join(' · ')}>
+              <span className={`dot ${toneOf(name, isRunning)}`} role="img" aria-label={status} />
+              <span className={`clipped ${isRunning ? '' : 'muted'}`}>{name}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+      {gauges.length > 0 && <Gauges gauges={gauges} />}
+    </section>
+  );
+}

@@ -1,0 +1,56 @@
+import { X } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { OVERVIEW_PAGE } from '../../agent/contract/commands.ts';
+import type { Step } from '../../agent/contract/turn.ts';
+import { RequestCard } from '../requests/request-card.tsx';
+import { OutcomeBadge } from '../results/outcome-badge.tsx';
+import { useApp } from '../state/app.ts';
+import { act } from '../state/bridge.ts';
+import { Spinner } from '../ui/feedback.tsx';
+import { Button, IconButton } from '../ui/inputs.tsx';
+import { Row } from '../ui/layout.tsx';
+
+function Action({ step: { id, label, status, progress, outcome, result } }: { step: Step }): ReactElement {
+  const dismiss = (): void => act('action.dismiss', { id });
+  const ending = outcome ?? (status === 'refused' || status === 'failed' ? status : undefined);
+  return (
+    <div className="panel" role="status">
+      <Row title={label} about={result?.summary ?? progress}>
+        {ending && <OutcomeBadge ending={ending} />}
+        {result ? (
+          <IconButton icon={X} label="Dismiss" onClick={dismiss} />
+        ) : (
+          <>
+            <Spinner label="Working" />
+            <Button onClick={dismiss}>Stop</Button>
+          </>
+        )}
+      </Row>
+    </div>
+  );
+}
+
+const intoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
+
+/** The cards that this page's buttons have raised, and what became of them. */
+export function UnderWay(): ReactElement {
+  const { actions, requests } = useApp();
+  return (
+    <div className="stack under-way">
+      {requests
+        .filter(({ askedBy }) => askedBy === OVERVIEW_PAGE)
+        .map((request) => (
+          <div key={request.id} ref={intoView}>
+            <RequestCard request={request} />
+          </div>
+        ))}
+      {actions
+        .filter(({ status }) => status !== 'waiting')
+        .map((step) => (
+          <div key={step.id} ref={intoView}>
+            <Action step={step} />
+          </div>
+        ))}
+    </div>
+  );
+}

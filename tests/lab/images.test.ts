@@ -1,0 +1,222 @@
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { answerOf } from '../../agent/contract/turn.ts';
+import { pull, REGISTRY_LOGIN, startRegistry } from '../../build/lab/registry.ts';
+import { serveHttp } from '../support/scripted-server.ts';
+import { useServer } from '../support/servers.ts';
+
+const lab = useServer();
+const APPROVE = { type: 'approve' };
+const BROKEN = ['CMD ["sh", "-c", "echo Migration failed; exit 3"]'];
+let registry;
+
+const publish = (image, changes) => registry.publish(lab.lab.docker, image, changes);
+const imageOf = async (name) => (await lab.lab.inspect(name)).Config.Image.split('/').at(-1);
+
+async function run(name, Image, options = {}) {
+  await pull(lab.lab.docker, Image);
+  await (
+    await lab.lab.docker.createContainer({
+      name,
+      Image,
+      ...options,
+      HostConfig: { NetworkMode: 'none', ...options.HostConfig },
+    })
+  ).start();
+}
+
+/** A project as its owner would have started it, with its version in the env file. */
+async function startImmich() {
+  const service = (name) =>
+    `  ${name}:\n    image: ${registry.host}/immich/${name}:\${IMMICH_VERSION:-release} # pinned\n    network_mode: none\n`;
+  await lab.server.put(
+    '/home/admin/immich/docker-compose.yml',
+    `services:\n${service('server')}${service('learning')}`,
+    'admin',
+  );
+  await lab.server.put('/home/admin/immich/.env', '# The version\nIMMICH_VERSION=v1.9.0\n', 'admin');
+  await lab.server.run('cd ~/immich; docker-compose up -d', 'admin');
+}
+
+beforeAll(async () => {
+  registry = await startRegistry(lab.engine.folder);
+  const source = 'LABEL org.opencontainers.image.source=https://github.com/immich-app/immich';
+  for (const part of ['server', 'learning'])
+    for (const tag of ['v1.9.0', 'v1.10.0', 'v2.0.0'])
+      await publish(`immich/${part}:${tag}`, part === 'server' && tag === 'v2.0.0' ? BROKEN : [source]);
+  await publish('immich/server:v1.11.0-rc1');
+});
+afterAll(() => registry?.stop());
+beforeEach(() => lab.seed({}));
+
+test('"Is there a newer version of the Immich images?" keeps majors apart, links the notes and raises no card', async () => {
+  await startImmich();
+  const { ask, answerAll, log } = await lab.start();
+  const cards = answerAll(APPROVE);
+  expect(answerOf(await ask('Is there a newer version of the Immich images?'))).toMatch(
+    /immich-learning-1 can go from v1.9.0 to v1.10.0.*major version of immich-server-1, v2.0.0/,
+  );
+  expect(log.findLast(({ type }) => type === 'step.ended').step.result.findings[0].link.url).toBe(
+    'https://github.com/immich-app/immich/releases',
+  );
+  expect(cards).toEqual([]);
+});
+
+test('"update immich" moves all its parts by their one variable', async () => {
+  await startImmich();
+  const { ask, answerAll } = await lab.start();
+  const cards = answerAll(APPROVE);
+  await ask('update immich');
+  expect(cards[0].plan.exhibits[0].text).toContain('-IMMICH_VERSION=v1.9.0\n+IMMICH_VERSION=v1.10.0');
+  expect([cards.length, await imageOf('immich-server-1'), await imageOf('immich-learning-1')]).toEqual([
+    1,
+    'server:v1.10.0',
+    'learning:v1.10.0',
+  ]);
+});
+
+test('a bad update of a Compose app rolls back by itself', async () => {
+  await startImmich();
+  const { call, answerAll, steward } = await lab.start();
+  const cards = answerAll(APPROVE);
+  const { result } = await call('update_app', { name: 'immich-server-1', tag: 'v2.0.0' });
+  expect([cards[0].plan.tier, result.summary]).toEqual([
+    'risky',
+    expect.stringMatching(/^Failed.*rolled it back.*exit code 3/),
+  ]);
+  expect([
+    await imageOf('immich-server-1'),
+    await imageOf('immich-learning-1'),
+    (await lab.stateOf('immich-server-1')).Running,
+  ]).toEqual(['server:v1.9.0', 'learning:v1.9.0', true]);
+  expect(await lab.server.run('cat ~admin/immich/.env')).toBe('# The version\nIMMICH_VERSION=v1.9.0');
+  expect(steward.audit.list(1)[0].outcome).toBe('failed');
+});
+
+test('a moved latest is found; a bad one is rolled back, tag and all, and a good one is kept', async () => {
+  const image = await publish('notes');
+  await lab.server.put(
+    '/home/admin/notes/compose.yaml',
+    `services: {notes: {image: "${image}", container_name: notes, network_mode: none}}`,
+    'admin',
+  );
+  await lab.server.run('cd ~/notes; docker-compose up -d', 'admin');
+  const { Image: first } = await lab.lab.inspect('notes');
+  const { call, answerAll } = await lab.start();
+  answerAll(APPROVE);
+  const check = async () => (await call('check_image_updates', { name: 'notes' })).result.summary;
+  const republish = (changes) =>
+    publish('notes', changes).then(() => lab.lab.docker.getImage(first).tag({ repo: image }));
+  expect([await check(), (await call('update_app', { name: 'notes' })).result.summary]).toEqual([
+    'notes is up to date.',
+    expect.stringContaining('left as it is'),
+  ]);
+
+  await republish(BROKEN);
+  expect(await check()).toMatch(/newer image under its tag latest/);
+  expect((await call('update_app', { name: 'notes' })).outcome).toBe('failed');
+  expect([(await lab.lab.inspect('notes')).Image, (await lab.lab.docker.getImage(image).inspect()).Id]).toEqual([
+    first,
+    first,
+  ]);
+
+  await republish();
+  expect((await call('update_app', { name: 'notes' })).outcome).toBe('verified');
+  expect(await check()).toBe('notes is up to date.');
+});
+
+test('a plain container keeps its settings and its unnamed volume, and comes back as it was from a bad update', async () => {
+  await run('gitea', await publish('gitea:1.0', ['VOLUME /data', 'ENV RELEASE=old']), {
+    Env: ['DB_PASSWORD=Zebra-one'],
+    HostConfig: { Memory: 64 * 1024 ** 2 },
+  });
+  await publish('gitea:1.1', ['VOLUME /data', 'ENV RELEASE=new']);
+  await publish('gitea:1.2', BROKEN);
+  const before = await lab.lab.inspect('gitea');
+  const { call, answerAll } = await lab.start();
+  answerAll(APPROVE);
+
+  expect((await call('update_app', { name: 'gitea', tag: '1.2' })).result.summary).toMatch(/rolled it back/);
+  expect(await lab.lab.inspect('gitea')).toMatchObject({ Id: before.Id, State: { Running: true } });
+  expect((await call('update_app', { name: 'gitea', tag: '9' })).result.summary).toMatch(
+    /could not be downloaded, so no app was touched/,
+  );
+
+  expect((await call('update_app', { name: 'gitea', tag: '1.1' })).outcome).toBe('verified');
+  const { Config, HostConfig, Mounts } = await lab.lab.inspect('gitea');
+  expect(Config.Env).toEqual(expect.arrayContaining(['DB_PASSWORD=Zebra-one', 'RELEASE=new']));
+  expect([Config.Cmd[2], HostConfig.Memory, Mounts[0].Name]).toEqual([
+    expect.stringContaining('Version 1.1'),
+    before.HostConfig.Memory,
+    before.Mounts[0].Name,
+  ]);
+  expect(await lab.lab.docker.listContainers({ all: true })).toHaveLength(1);
+});
+
+test("a private registry is asked, and pulled from, with the server's own login", async () => {
+  const own = await startRegistry(lab.engine.folder, { isPrivate: true });
+  onTestFinished(own.stop);
+  await run('ledger', await own.publish(lab.lab.docker, 'ledger:1.0'));
+  await own.publish(lab.lab.docker, 'ledger:1.1');
+  const { call, answerAll } = await lab.start();
+  answerAll(APPROVE);
+  expect((await call('check_image_updates')).result.summary).toContain(`run "docker login ${own.host}"`);
+
+  await lab.server.run(`docker login -u ${REGISTRY_LOGIN.username} -p ${REGISTRY_LOGIN.password} ${own.host}`, 'admin');
+  const [{ fix }] = (await call('check_image_updates')).result.findings;
+  expect([(await call(fix.tool, fix.args)).outcome, await imageOf('ledger')]).toEqual(['verified', 'ledger:1.1']);
+});
+
+test('a download shows progress, and Stop ends it with the app untouched', async () => {
+  const stop = new AbortController();
+  const stalling = await serveHttp(({ url }, response) => (url === '/v2/' ? response.end() : stop.abort()));
+  onTestFinished(stalling.stop);
+  const repo = `${new URL(stalling.url).host}/slow`;
+  await lab.lab.docker.getImage('lab/base').tag({ repo, tag: '1.0' });
+  await (
+    await lab.lab.docker.createContainer({
+      name: 'slow',
+      Image: `${repo}:1.0`,
+      Cmd: ['sleep', '99'],
+      HostConfig: { NetworkMode: 'none' },
+    })
+  ).start();
+  const { call, answerAll } = await lab.start();
+  answerAll(APPROVE);
+  const shown = [];
+  const { result } = await call(
+    'update_app',
+    { name: 'slow', tag: '1.1' },
+    { signal: stop.signal, report: ({ step }) => shown.push(step.progress) },
+  );
+  expect([result.summary, await imageOf('slow')]).toEqual([
+    expect.stringContaining('download was stopped'),
+    'slow:1.0',
+  ]);
+  expect(shown).toContain(`Downloading ${repo}:1.1`);
+});
+
+test('a public registry is asked about first', async () => {
+  await run('hub', await publish('hub:1.0'));
+  const { Image } = await lab.lab.inspect('hub');
+  await lab.lab.docker.getImage(Image).tag({ repo: 'ghcr.io/someone/app', tag: '1.0' });
+  await lab.lab.docker.createContainer({ name: 'app', Image: 'ghcr.io/someone/app:1.0' });
+  const { call, answerAll } = await lab.start();
+  const cards = answerAll({ type: 'decline' });
+  expect((await call('check_image_updates', { name: 'app' })).status).toBe('declined');
+  expect(cards[0].plan).toMatchObject({ tier: 'outbound', targets: [{ id: 'ghcr.io' }] });
+});
+
+test('pruning deletes the listed images, and none that a stopped app needs', async () => {
+  const [needed, unused] = [await publish('needed:1'), await publish('unused:1')];
+  await Promise.all([needed, unused].map((image) => pull(lab.lab.docker, image)));
+  await lab.lab.docker.createContainer({ name: 'stopped', Image: needed });
+  await lab.lab.docker.createContainer({ name: 'base', Image: 'lab/base', Cmd: ['true'] });
+  const { call, answerAll } = await lab.start();
+  const cards = answerAll(APPROVE);
+  expect((await call('prune_docker', { server: 'nas', allUnused: true })).result.summary).toMatch(/^Verified/);
+  expect(JSON.stringify(cards[0].plan.details)).toContain('unused:1');
+  expect((await lab.lab.docker.listImages()).flatMap(({ RepoTags }) => RepoTags).sort()).toEqual([
+    needed,
+    'lab/base:latest',
+  ]);
+});

@@ -1,0 +1,34 @@
+import { Resolver } from 'node:dns/promises';
+import { afterAll, beforeAll } from 'vitest';
+import { sshConnectionSchema } from '../../agent/contract/settings.ts';
+import { Rack } from '../../build/lab/rack.ts';
+import { PASSWORD } from '../../build/lab/server.ts';
+import { useLab } from './lab.ts';
+import { startSteward } from './steward.ts';
+
+/** A disposable server called nas, over real SSH, with an engine of its own. This computer has no Docker. */
+export function useServer() {
+  const context = useLab({ isLocal: false });
+  beforeAll(async () => {
+    context.rack = await Rack.start();
+    context.server = await context.rack.addServer(context.proxy.address);
+  });
+  afterAll(() => context.rack?.stop());
+
+  /** Steward, connected to it. */
+  context.start = async ({ user, port, sudo = false, ...options } = {}) => {
+    const { server } = context;
+    const resolver = new Resolver();
+    resolver.setServers([server.nameServer]);
+    const resolve = async (name) => (await resolver.resolve4(name)).map((address) => ({ address, family: 4 }));
+    const started = startSteward({ wires: { resolve, nameServers: () => [server.nameServer] }, ...options });
+    const connection = sshConnectionSchema.parse({ ...server.connection('nas', user, port), sudo });
+    await started.steward.servers.save({
+      connection,
+      sudoPassword: sudo ? PASSWORD : undefined,
+      accepted: [server.fingerprint],
+    });
+    return started;
+  };
+  return context;
+}
