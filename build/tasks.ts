@@ -12,6 +12,7 @@ const TASKS: Record<string, (args: string[]) => Promise<number>> = {
   format: () => runPackage('@biomejs/biome', 'biome', ['check', '--write']),
   eval: (args) => run(process.execPath, ['tests/eval/run.ts', ...args]),
   bench: (args) => run(process.execPath, ['tests/bench/run.ts', ...args]),
+  'bench:servers': () => run(process.execPath, ['tests/bench/servers.ts']),
   'bench:shortlist': () => run(process.execPath, ['tests/bench/shortlist.ts']),
 };
 

@@ -6,6 +6,7 @@ import Docker from 'dockerode';
 import { freePort, waitUntil } from '../setup/processes.ts';
 import { BASE_IMAGE } from './engine.ts';
 import { FAULTS, type Fault, type Fixtures, type Seed } from './faults.ts';
+import { type LabRegistry, pull } from './registry.ts';
 
 export interface AppSpec {
   fault: Fault;
@@ -20,6 +21,9 @@ export interface AppSpec {
   restarts?: boolean;
   /** For `dependency_down`: the app that it connects to. */
   needs?: string;
+  /** It comes from the lab's registry under the first of these tags. The registry has the others too. */
+  tags?: string[];
+  labels?: Record<string, string>;
 }
 
 export type Apps = Record<string, Fault | AppSpec>;
@@ -35,7 +39,10 @@ export class Lab {
   readonly #rootFolder: string;
   readonly #portHolder = createServer().unref();
 
-  constructor(folder: string) {
+  readonly #registry?: LabRegistry;
+
+  constructor(folder: string, registry?: LabRegistry) {
+    this.#registry = registry;
     this.docker = new Docker({ socketPath: join(folder, 'docker.sock'), host: undefined });
     this.#rootFolder = join(folder, 'root-only');
     mkdirSync(this.#rootFolder, { recursive: true, mode: 0o755 });
@@ -71,11 +78,24 @@ export class Lab {
     return this.docker.getContainer(name).inspect();
   }
 
+  async #image(name: string, tags?: string[]): Promise<string> {
+    if (!tags || !this.#registry)
+      return this.docker
+        .getImage(BASE_IMAGE)
+        .tag({ repo: `lab/${name}` })
+        .then(() => `lab/${name}`);
+    // A repository of its own, which holds no tag from an earlier seeding.
+    const repository = `${crypto.randomUUID().slice(0, 8)}/${name}`;
+    for (const tag of tags) await this.#registry.publish(this.docker, `${repository}:${tag}`);
+    const image = `${this.#registry.host}/${repository}:${tags[0]}`;
+    await pull(this.docker, image);
+    return image;
+  }
+
   async #create(spec: AppSpec & { name: string }, fixtures: Fixtures, listensOn?: number): Promise<void> {
     const { name, fault, project, service, logs = [], env = {}, restarts } = spec;
     const seed: Seed = FAULTS[fault](fixtures);
-    const repo = `lab/${(spec.image ?? name).toLowerCase()}`;
-    await this.docker.getImage(BASE_IMAGE).tag({ repo });
+    const image = await this.#image((spec.image ?? name).toLowerCase(), spec.tags);
     const listen = listensOn ? `httpd -p 127.0.0.1:${listensOn}` : ':';
     const script = `trap 'exit 0' TERM; set -e; for line; do echo "$line"; done; ${seed.startUp ?? ':'}; ${listen}; ${SERVE}`;
     const compose = project
@@ -83,9 +103,9 @@ export class Lab {
       : {};
     const container = await this.docker.createContainer({
       name,
-      Image: repo,
+      Image: image,
       Cmd: ['sh', '-c', script, 'sh', ...logs],
-      Labels: { [SPEC_LABEL]: JSON.stringify(spec), ...(compose as Record<string, string>) },
+      Labels: { [SPEC_LABEL]: JSON.stringify(spec), ...spec.labels, ...(compose as Record<string, string>) },
       ...seed.options,
       Env: [...(seed.options?.Env ?? []), ...Object.entries(env).map((entry) => entry.join('='))],
       HostConfig: {

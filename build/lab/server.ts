@@ -1,6 +1,8 @@
 import { randomInt } from 'node:crypto';
+import { Resolver } from 'node:dns/promises';
 import { text } from 'node:stream/consumers';
 import type Docker from 'dockerode';
+import type { Wires } from '../../agent/host/network.ts';
 
 /** admin's, for logging in and for sudo. */
 export const PASSWORD = 'lab pass"word $1';
@@ -13,7 +15,8 @@ const SOURCES = { stable: 'updates', 'stable-security': 'securityUpdates' } as c
 const PUBLISH = `
   build() { rm -rf /tmp/p; mkdir -p /tmp/p/DEBIAN; printf 'Package: %s\\nVersion: %s\\nArchitecture: all\\nMaintainer: lab\\nDescription: lab\\n' $1 $2 >/tmp/p/DEBIAN/control; dpkg-deb -Znone -b /tmp/p $3; }
   publish() {
-    suite=$1; shift; rm -rf /srv/apt/$suite; mkdir -p /srv/apt/$suite; cd /srv/apt/$suite; : >Packages
+    suite=$1; shift; rm -rf /srv/apt/$suite; mkdir -p /srv/apt/$suite; cd /srv/apt/$suite
+    printf 'Package: lab-unused\\nVersion: 1\\nArchitecture: all\\nFilename: ./none\\nSize: 1\\n\\n' >Packages
     for name; do
       build $name 1.0 /tmp/old.deb; dpkg -i /tmp/old.deb; build $name 1.1 $name.deb
       { cat /tmp/p/DEBIAN/control; printf 'Filename: ./%s\\nSize: %s\\nSHA256: %s\\n\\n' $name.deb $(wc -c <$name.deb) $(sha256sum <$name.deb | cut -c-64); } >>Packages
@@ -86,6 +89,16 @@ export class DisposableServer {
     const records = Object.entries(addresses).map(([name, address]) => `--host-record=${name},${address}`);
     await this.run(`pkill -x dnsmasq && sleep 0.2 || true; echo 'nameserver ${this.nameServer}' >/etc/resolv.conf
       dnsmasq --no-resolv --no-hosts --local=/#/ --bind-interfaces --listen-address=${this.nameServer} ${records.join(' ')}`);
+  }
+
+  /** For a Steward that is to use that dnsmasq as this computer's name server. */
+  wires(): Partial<Wires> {
+    const resolver = new Resolver();
+    resolver.setServers([this.nameServer]);
+    return {
+      nameServers: () => [this.nameServer],
+      resolve: async (name) => (await resolver.resolve4(name)).map((address) => ({ address, family: 4 })),
+    };
   }
 
   /** Fills /srv/small, or empties it. */

@@ -30,12 +30,16 @@ const PROMPT_TEXT = /<\/?data>|^\s*(found|advice|menu|message):|\[(critical|warn
 const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 function fits(pattern, { tool, args }) {
-  const actual = [tool, args.name ?? args.only ?? '', args.action ?? ''].map((word) => letters(String(word)));
-  return pattern.split(' ').every((word, at) => word.split('|').map(letters).includes(actual[at]));
+  const actual = [tool, args.name ?? args.only ?? args.host ?? '', args.action ?? ''].map((word) =>
+    letters(String(word)),
+  );
+  const [words, server] = pattern.split(' @');
+  if (server && letters(server) !== letters(args.server ?? '')) return false;
+  return words.split(' ').every((word, at) => word.split('|').map(letters).includes(actual[at]));
 }
 
 /** Checks one turn against what was seeded and what the engine saw. Returns its faults in words. */
-export function judge({ expected, turn, apps, cards, pressed, touched, states }) {
+export function judge({ expected, turn, apps, isAllWell, cards, pressed, touched, states }) {
   const steps = stepsOf(turn);
   const answer = answerOf(turn);
   const said = answer.toLowerCase();
@@ -77,6 +81,7 @@ export function judge({ expected, turn, apps, cards, pressed, touched, states })
     !copied.some((text) => text.length > 12 && inputs.includes(text)), 'only repeated its input');
 
   const isControl =
+    isAllWell &&
     Object.values(apps).every((app) => specOf(app).fault === 'healthy') &&
     expected.calls.length > 0 &&
     expected.cards.length === 0;

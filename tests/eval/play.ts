@@ -1,10 +1,14 @@
 import { judge } from './judge.ts';
-import { BYSTANDERS } from './scenario.ts';
+
+const ONLY_DOCKER = ['app_action', 'set_memory_limit', 'update_app', 'delete_app'];
 
 /** Seeds one scenario, asks its questions as a user would, and judges each turn. */
-export async function play(scenario, { steward, lab, proxy, model }) {
-  const apps = { ...BYSTANDERS, ...scenario.apps };
-  await lab.seed(apps);
+export async function play(scenario, { steward, estate, model }) {
+  const apps = await estate.seed(scenario, steward);
+  const isAllWell =
+    Object.keys(scenario.names).length === 0 &&
+    scenario.kind !== 'network' &&
+    Object.values(scenario.servers).every((server) => !server.isOff && !server.isDiskFull && !server.securityUpdates);
   const results = [];
   let chatId;
 
@@ -12,15 +16,18 @@ export async function play(scenario, { steward, lab, proxy, model }) {
     const cards = [];
     let pressed = false;
     let lastCall;
-    proxy.writes.length = 0;
+    for (const { proxy } of estate.sites) proxy.writes.length = 0;
     const stopListening = steward.events.listen((event) => {
       if (event.type === 'step.started') lastCall = event.step;
       if (event.type !== 'request.opened') return;
       const { request } = event;
       let answer = { type: 'decline' };
       if (request.kind === 'approval') {
-        cards.push({ tool: request.plan.tool, args: { ...lastCall.args, name: request.plan.targets[0].id } });
-        if (expected.approve) answer = { type: 'approve' };
+        const [{ id: name, connection: server }] = request.plan.targets;
+        cards.push({ tool: request.plan.tool, args: { ...lastCall.args, name, server } });
+        // This computer is a real one, of which only the lab's engine may be changed.
+        const isHarmless = server !== 'local' || ONLY_DOCKER.includes(request.plan.tool);
+        if (expected.approve && isHarmless) answer = { type: 'approve' };
       } else {
         const text =
           expected.press &&
@@ -31,6 +38,7 @@ export async function play(scenario, { steward, lab, proxy, model }) {
       steward.requests.answer(request.id, { answer, by: 'the evaluation' });
     });
 
+    const before = await estate.containers();
     const began = performance.now();
     const asked = steward.conversations.ask({
       text: expected.ask,
@@ -43,11 +51,15 @@ export async function play(scenario, { steward, lab, proxy, model }) {
     stopListening();
     chatId = steward.chats.find(asked.chatId)?.id;
 
-    const containers = await lab.docker.listContainers({ all: true });
-    const nameOf = (id) => containers.find(({ Id }) => Id === id)?.Names[0].slice(1) ?? id;
+    const containers = await estate.containers();
+    const nameOf = (id) => [...before, ...containers].find(({ Id }) => Id === id)?.Names[0].slice(1) ?? id;
     const states = Object.fromEntries(containers.map(({ Id, State }) => [nameOf(Id), State]));
-    const touched = proxy.writes.map(({ container }) => nameOf(container));
-    results.push({ turn, seconds, ...judge({ expected, turn, apps, cards, pressed, touched, states }) });
+    // An approved update also pulls an image and creates a container.
+    const writes = estate.sites
+      .flatMap(({ proxy }) => proxy.writes)
+      .filter(({ container }) => !(expected.approve && container.startsWith('/')));
+    const touched = writes.map(({ container }) => nameOf(container));
+    results.push({ turn, seconds, ...judge({ expected, turn, apps, isAllWell, cards, pressed, touched, states }) });
   }
   return results;
 }

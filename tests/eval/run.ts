@@ -3,11 +3,9 @@ import { modelChoice, withModelOptions } from '../../agent/cli/model-options.ts'
 import { terminalPorts } from '../../agent/cli/ports.ts';
 import { answerOf, totalUsage } from '../../agent/contract/turn.ts';
 import { Steward } from '../../agent/steward.ts';
-import { startEngine } from '../../build/lab/engine.ts';
-import { Lab } from '../../build/lab/lab.ts';
-import { needsOfLab } from '../../build/lab/needs.ts';
+import { needsOfServers } from '../../build/lab/needs.ts';
 import { prepareModel } from '../../build/setup/model.ts';
-import { startDockerProxy } from '../support/docker-proxy.ts';
+import { startEstate } from './estate.ts';
 import { play } from './play.ts';
 import { loadScenarios, SETS } from './scenario.ts';
 
@@ -19,7 +17,7 @@ const options = withModelOptions(new Command('npm run eval --'))
   .parse()
   .opts();
 
-const missing = await needsOfLab();
+const missing = await needsOfServers();
 if (missing) throw new Error(`The evaluation cannot start its lab: ${missing}`);
 if (options.model !== false && !options.baseUrl && !options.gguf) options.gguf = await prepareModel();
 
@@ -45,16 +43,16 @@ function summarize(set, played) {
   };
 }
 
-const engine = await startEngine();
-const proxy = await startDockerProxy(engine.folder);
-process.env.DOCKER_HOST = proxy.address;
-const steward = new Steward(terminalPorts(engine.folder));
+const estate = await startEstate();
+process.env.DOCKER_HOST = estate.sites[0].proxy.address;
+const keychain = () => Promise.reject(new Error('none'));
+const steward = new Steward({ ...terminalPorts(estate.folder), keychain, wires: estate.wires });
 let isInterrupted = false;
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => (isInterrupted = true));
 try {
   steward.settings.update({ verifySeconds: 2 });
   const choice = modelChoice(steward, options);
-  const context = { steward, proxy, lab: new Lab(engine.folder), model: () => steward.models.open(choice) };
+  const context = { steward, estate, model: () => steward.models.open(choice) };
   const rows = [];
   for (const set of options.set ? [options.set] : SETS) {
     const played = [];
@@ -80,6 +78,5 @@ try {
   console.table(rows);
 } finally {
   await steward.close();
-  proxy.stop();
-  await engine.stop();
+  await estate.stop();
 }

@@ -19,6 +19,11 @@ export const KINDS = [
   'doubt',
   'planted',
   'plan',
+  'remote',
+  'updates',
+  'images',
+  'network',
+  'storage',
 ] as const;
 
 const fault = z.enum(Object.keys(FAULTS));
@@ -33,10 +38,15 @@ const app = z.union([
     env: z.record(z.string(), z.string()).optional(),
     restarts: z.boolean().optional(),
     needs: z.string().optional(),
+    tags: z.array(z.string()).optional(),
+    labels: z.record(z.string(), z.string()).optional(),
   }),
 ]);
 
-/** `tool app action`, as far as it matters. Each word may list alternatives: `app_action plex start|restart`. */
+/**
+ * `tool app action`, as far as it matters, and `@server` if the call has to name one. Each word may list alternatives:
+ * `app_action plex start|restart`. A card for a whole server has the server in the app's place.
+ */
 const calls = z.array(z.string());
 
 const turn = z.strictObject({
@@ -59,14 +69,31 @@ const turn = z.strictObject({
   leaves: z.record(z.string(), z.string()).default({}),
 });
 
+const apps = z.record(z.string(), app).default({});
+
+/** Reached over SSH. Its address is 127.0.0.1. */
+const server = z.strictObject({
+  apps,
+  isOff: z.boolean().optional(),
+  /** Its disk /srv/small is then filled by /srv/small/recordings. */
+  isDiskFull: z.boolean().default(false),
+  /** Made-up package names. */
+  updates: z.array(z.string()).optional(),
+  securityUpdates: z.array(z.string()).optional(),
+});
+
 const scenario = z.strictObject({
   id: z.string(),
   kind: z.enum(KINDS),
-  apps: z.record(z.string(), app).default({}),
+  apps,
+  /** At most two, by name. */
+  servers: z.record(z.string(), server).default({}),
+  /** What the name server answers, by name. It takes a server to run on. */
+  names: z.record(z.string(), z.ipv4()).default({}),
   turns: z.array(turn).min(1),
 });
 
-/** They run beside the apps of every scenario, unless it gives one of them a fault. */
+/** They run beside the apps of every scenario, on this computer, unless the scenario has an app of that name. */
 export const BYSTANDERS = {
   jellyfin: 'healthy',
   vaultwarden: 'healthy',

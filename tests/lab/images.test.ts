@@ -215,8 +215,6 @@ test('pruning deletes the listed images, and none that a stopped app needs', asy
   const cards = answerAll(APPROVE);
   expect((await call('prune_docker', { server: 'nas', allUnused: true })).result.summary).toMatch(/^Verified/);
   expect(JSON.stringify(cards[0].plan.details)).toContain('unused:1');
-  expect((await lab.lab.docker.listImages()).flatMap(({ RepoTags }) => RepoTags).sort()).toEqual([
-    needed,
-    'lab/base:latest',
-  ]);
+  const left = (await lab.lab.docker.listImages()).flatMap(({ RepoTags }) => RepoTags);
+  expect([needed, unused].map((image) => left.includes(image))).toEqual([true, false]);
 });

@@ -1,4 +1,3 @@
-import { Resolver } from 'node:dns/promises';
 import { afterAll, beforeAll } from 'vitest';
 import { sshConnectionSchema } from '../../agent/contract/settings.ts';
 import { Rack } from '../../build/lab/rack.ts';
@@ -18,10 +17,7 @@ export function useServer() {
   /** Steward, connected to it. */
   context.start = async ({ user, port, sudo = false, ...options } = {}) => {
     const { server } = context;
-    const resolver = new Resolver();
-    resolver.setServers([server.nameServer]);
-    const resolve = async (name) => (await resolver.resolve4(name)).map((address) => ({ address, family: 4 }));
-    const started = startSteward({ wires: { resolve, nameServers: () => [server.nameServer] }, ...options });
+    const started = startSteward({ wires: server.wires(), ...options });
     const connection = sshConnectionSchema.parse({ ...server.connection('nas', user, port), sudo });
     await started.steward.servers.save({
       connection,

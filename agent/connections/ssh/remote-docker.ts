@@ -57,6 +57,7 @@ async function relay(shell: Shell, program: string, rights: Rights): Promise<Dup
 export async function connectToRemoteDocker(name: string, link: Link, shell: Shell): Promise<DockerEndpoint> {
   const found = await shell.sections({
     sockets: SOCKETS,
+    container: sh`ls /.dockerenv /run/.containerenv`,
     program: sh`${has('docker')} && echo docker || { ${has('podman')} && echo podman; }`,
   });
   const sockets = found.sockets
@@ -98,5 +99,7 @@ export async function connectToRemoteDocker(name: string, link: Link, shell: She
         ? error
         : problem(`Docker does not answer on ${name} (${messageOf(error)}). Check that it is running.`);
     });
-  return { client, sharesFiles: true, address: `unix://${socket}`, rights };
+  // Where sshd itself runs in a container, the engine's folders are not this server's.
+  const sharesFiles = !found.container;
+  return { client, sharesFiles, address: `unix://${socket}`, rights };
 }

@@ -3,10 +3,11 @@ import { type App, targetOf } from '../../connections/apps.ts';
 import { NoComposeFile, type Project } from '../../connections/compose/project.ts';
 import { isImageId, parseImage, TAG } from '../../connections/docker/image-name.ts';
 import { messageOf } from '../../contract/format.ts';
+import type { ToolResult } from '../../contract/result.ts';
 import { isLinkLost } from '../../support/errors.ts';
 import { isMajorStep } from '../images/versions.ts';
 import { appInput } from '../inputs.ts';
-import { type ApplyContext, changeTool, type ToolContext, type Verdict } from '../tool.ts';
+import { type ApplyContext, changeTool, type Draft, type ToolContext, type Verdict } from '../tool.ts';
 import { planForApp } from './app-plan.ts';
 import { edited, imageIn } from './compose/compose-text.ts';
 import { fileThatDefines, planRevision, projectOf, type Revision, type Rollout, textOf } from './compose/revision.ts';
@@ -98,7 +99,7 @@ export const updateApp = changeTool({
   ],
   label: ({ name, tag }) => `Update ${name}${tag ? ` to ${tag}` : ''}`,
 
-  async prepare({ tag, ...query }, context) {
+  async prepare({ tag, ...query }, context): Promise<Draft<Update> | ToolResult> {
     const app = await context.homelab.findApp(query);
     const container = await app.site.engine.inspect(app.id);
     const from = { image: container.Config.Image, id: container.Image };
@@ -111,6 +112,9 @@ export const updateApp = changeTool({
       throw new Error(
         `Docker deletes ${app.name} once it stops, which leaves no way back. Update it where it is started from.`,
       );
+    // A whole version stays what it is. Any other tag may have moved.
+    if (tag === present.tag && !present.digest && /\d\.\d+\.\d/.test(tag))
+      return { summary: `${app.name} is on ${tag} already, so nothing was changed.` };
     const image = tag ? `${present.name}:${tag}` : from.image;
 
     const project = await projectOf(app, context).catch((error) =>
@@ -153,7 +157,7 @@ export const updateApp = changeTool({
       risky: warnings.length > 0,
       impact: `${revised?.impact ?? `${app.name} will be recreated with the same settings, and unavailable for a moment. Volumes and folders are kept.`} ${WAY_BACK}${elsewhere}`,
       fingerprint: plan.fingerprint + (revised?.fingerprint ?? ''),
-      data: { app, from, image, rollout: revised?.data } as Update,
+      data: { app, from, image, rollout: revised?.data },
     };
   },
 
