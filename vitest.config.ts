@@ -1,15 +1,20 @@
 import { defineConfig } from 'vitest/config';
 
-const tier = (name: string, seconds: number) => ({
-  test: { name, include: [`tests/${name}/**/*.test.ts`], testTimeout: seconds * 1000, hookTimeout: seconds * 1000 },
+const tier = (name: string, seconds: number, maxWorkers: number) => ({
+  test: {
+    name,
+    maxWorkers,
+    include: [`tests/${name}/**/*.test.ts`],
+    testTimeout: seconds * 1000,
+    hookTimeout: seconds * 1000,
+  },
 });
 
 export default defineConfig({
   test: {
     setupFiles: ['tests/support/isolate.ts'],
-    // Two inferences at once starve each other.
-    fileParallelism: false,
-    projects: [tier('unit', 30), tier('lab', 120), tier('model', 300)].map((project) => ({
+    // The lab's tests mostly wait, and two inferences at once starve each other.
+    projects: [tier('unit', 30, 2), tier('lab', 120, 3), tier('model', 300, 1)].map((project) => ({
       ...project,
       extends: true,
     })),

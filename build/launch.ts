@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import Conf from 'conf';
 import { ensureHome } from '../agent/host/home.ts';
 import { SettingsFile } from '../agent/host/settings-file.ts';
-import { say } from './setup/cache.mjs';
+import { cacheFolder, say } from './setup/cache.mjs';
 import { hasMicromamba } from './setup/conda.mjs';
 import { DEBIAN_PACKAGES, ensureDebianPackages, isDebian, isRoot } from './setup/debian.ts';
 import { ensureElectron } from './setup/electron.ts';
@@ -47,7 +47,7 @@ const runCommandLine = (args: string[], env: Env): Promise<number> =>
   // npm moves to the checkout, but a relative path means the folder in which it was typed.
   run(process.execPath, [join(root, 'agent', 'cli', 'main.ts'), ...args], {
     cwd: process.env.INIT_CWD,
-    env: { ...process.env, ...env },
+    env: { NODE_COMPILE_CACHE: join(cacheFolder, 'compiled'), ...process.env, ...env },
   });
 
 export async function commandLine(args: string[]): Promise<number> {

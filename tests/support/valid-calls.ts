@@ -14,5 +14,9 @@ function valueFor(schema, known, name) {
   return fc.record(Object.fromEntries(properties), { requiredKeys: schema.required ?? [], noNullPrototype: true });
 }
 
-export const validArguments = (tool, known) =>
-  valueFor(z.toJSONSchema(tool.input, { io: 'input' }), known).filter((args) => tool.input.safeParse(args).success);
+/** `always` names optional arguments that are never left out. */
+export function validArguments(tool, known, always = []) {
+  const schema = z.toJSONSchema(tool.input, { io: 'input' });
+  const required = [...(schema.required ?? []), ...always.filter((name) => name in schema.properties)];
+  return valueFor({ ...schema, required }, known).filter((args) => tool.input.safeParse(args).success);
+}

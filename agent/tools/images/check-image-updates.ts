@@ -1,14 +1,6 @@
 import { z } from 'zod';
 import { type App, targetOf } from '../../connections/apps.ts';
-import {
-  DOCKER_HUB,
-  type ImageName,
-  isImageId,
-  parseImage,
-  registryHost,
-} from '../../connections/docker/image-name.ts';
-import type { Image } from '../../connections/docker/images.ts';
-import type { Repository } from '../../connections/docker/registry.ts';
+import { DOCKER_HUB, isImageId, parseImage, registryHost } from '../../connections/docker/image-name.ts';
 import { formatList, plural } from '../../contract/format.ts';
 import { type Finding, worstFirst } from '../../contract/result.ts';
 import { isLocal } from '../../host/addresses.ts';
@@ -19,20 +11,11 @@ import { namerFor } from '../apps/describe.ts';
 import { nameInput, onServer } from '../inputs.ts';
 import { outboundTool } from '../tool.ts';
 import { table } from '../views.ts';
+import { type Offer, offerFor, type Pulled } from './offer.ts';
 import { askRegistry } from './registry-access.ts';
-import { newerTags } from './versions.ts';
 
-interface Subject {
+interface Subject extends Pulled {
   app: App;
-  name: ImageName;
-  image: Image;
-}
-
-interface Offer {
-  minor?: string;
-  major?: string;
-  hasMoved?: boolean;
-  problem?: string;
 }
 
 const NEWER = [
@@ -58,31 +41,6 @@ async function subjectOf(app: App): Promise<Subject[]> {
   const image = await app.site.engine.images.find(Image);
   // One that was built on the server came from no registry.
   return image?.RepoDigests?.length && !isImageId(Config.Image) ? [{ app, name: parseImage(Config.Image), image }] : [];
-}
-
-/** A tag's digest also changes when only another architecture's image was rebuilt. */
-async function hasMoved({ name, image }: Subject, repository: Repository): Promise<boolean> {
-  const isOwn = (digest?: string): boolean =>
-    image.Id === digest || image.RepoDigests.some((own) => own.endsWith(`@${digest}`));
-  if (name.digest || isOwn(await repository.digestOf(name.tag))) return false;
-  const top = await repository.manifest(name.tag);
-  const fitting = top.manifests?.filter(
-    ({ platform }) => platform?.os === image.Os && platform.architecture === image.Architecture,
-  );
-  if (!fitting) return !isOwn(top.config?.digest);
-  for (const { digest } of fitting)
-    if (isOwn(digest) || isOwn((await repository.manifest(digest)).config?.digest)) return false;
-  return fitting.length > 0;
-}
-
-async function offerFor(subject: Subject, repository: Repository): Promise<Offer> {
-  const { tag } = subject.name;
-  const { tags, isComplete } = /\d/.test(tag) ? await repository.tags() : { tags: [], isComplete: true };
-  const newer = newerTags(tag, tags);
-  const offer = { ...newer, hasMoved: !newer.minor && (await hasMoved(subject, repository)) };
-  return isComplete
-    ? offer
-    : { ...offer, problem: 'It has more tags than Steward reads, so a newer one may have been missed.' };
 }
 
 function releaseNotes({ name: { registry, repository }, image }: Subject): Finding['link'] {

@@ -1,0 +1,61 @@
+import { parseEnv } from 'node:util';
+import { expect, test } from 'vitest';
+import { withVariables } from '../../agent/connections/compose/env-file.ts';
+import { readLog } from '../../agent/connections/docker/log-stream.ts';
+import { keysIn } from '../../agent/contract/secret-shapes.ts';
+import { Redactor } from '../../agent/policy/redactor.ts';
+import { restoreSecrets } from '../../agent/tools/apps/compose/marks.ts';
+
+const service = (name, password) => `  ${name}:\n    environment:\n      DB_PASSWORD: ${password}\n`;
+const original = `services:\n${service('a', 'Zebra-one')}${service('b', 'Zebra-two')}`;
+const restore = (written) => restoreSecrets(written, original, new Redactor().text(original));
+
+test('a hidden value goes back to its own service, when another is removed or they swap places', () => {
+  expect(restore(`services:\n${service('b', '[redacted]')}`)).toBe(`services:\n${service('b', 'Zebra-two')}`);
+  expect(restore(`services:\n${service('b', '[redacted]')}${service('a', '[redacted]')}`)).toBe(
+    `services:\n${service('b', 'Zebra-two')}${service('a', 'Zebra-one')}`,
+  );
+});
+
+test.each([
+  service('c', '[redacted]'),
+  service('a', 'x[redacted]'),
+  '  a:\n    command: curl example.com/[redacted]\n',
+])('any other mark is refused: %j', (written) => {
+  expect(() => restore(`services:\n${written}`)).toThrow(/cannot tell which/);
+});
+
+test.each([
+  ['', 'A=new\n'],
+  ['B=1', 'B=1\nA=new\n'],
+  ['\uFEFFA=old\r\nAB=1\r\n', '\uFEFFA=new\r\nAB=1\r\n'],
+  ['# A=doc\n export A = "two\nlines" # why\n', '# A=doc\n export A = new # why\n'],
+])('setting a variable in %j', (before, after) => {
+  expect(withVariables(before, { A: 'new' })).toBe(after);
+  expect(parseEnv(after.trim()).A).toBe('new');
+});
+
+test.each([
+  ['my key is sk-abcdefghijklmnopqrstuvwxyz', true],
+  ['use DB_PASSWORD=hunter2x', true],
+  ['try Qm4vT9xLp2Ze7Rk1Wd8sYb3Nc6Ha', true],
+  ['jellyfin says password: incorrect', false],
+  ['what is container 3f9a01bc2e3f9a01bc2e3f9a01bc2e3f9a01bc2e', false],
+  ['how big is /srv/Media/The.Film.2019.1080p.BluRay-GroupName2', false],
+])('%j looks like a key: %s', (message, isKey) => expect(keysIn(message).length > 0).toBe(isKey));
+
+test('a search of a log finds no part of a secret, wherever the stream is cut', async () => {
+  const log = [
+    'needle one',
+    '-----BEGIN PRIVATE KEY-----',
+    'AAAneedleAAA',
+    '-----END PRIVATE KEY-----',
+    'token=needle-secret',
+    'é needle two',
+  ].map((line) => `2026-01-01T00:00:00Z ${line}\n`);
+  const frame = (entry) =>
+    Buffer.concat([Buffer.from([1, 0, 0, 0, 0, 0, 0, Buffer.byteLength(entry)]), Buffer.from(entry)]);
+  const bytes = [...Buffer.concat(log.map(frame))].map((byte) => Buffer.from([byte]));
+  const found = await readLog(bytes, false, { lines: 9, match: 'NEEDLE', redact: (text) => new Redactor().text(text) });
+  expect(found.map(({ text }) => text)).toEqual(['needle one', 'é needle two']);
+});
