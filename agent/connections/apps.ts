@@ -32,6 +32,7 @@ export interface App {
   project?: string;
   service?: string;
   labels: Record<string, string>;
+  networkMode?: string;
   site: Site;
 }
 
@@ -48,6 +49,7 @@ export function appOf(site: Site, listed: Docker.ContainerInfo): App {
     project: listed.Labels?.[COMPOSE.project],
     service: listed.Labels?.[COMPOSE.service],
     labels: listed.Labels ?? {},
+    networkMode: listed.HostConfig?.NetworkMode,
     site,
   };
 }

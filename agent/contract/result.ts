@@ -72,14 +72,22 @@ export const worstFirst = (findings: Finding[]): Finding[] => findings.toSorted(
 
 export const targetName = ({ connection, id }: Target): string => `${connection}/${id}`;
 
-export const expectationOf = ({ cause, target }: Finding): Expectation => ({ cause, target: targetName(target) });
+export const expectationOf = ({ cause, target, severity }: Finding): Expectation => ({
+  cause,
+  target: targetName(target),
+  severity: severity === 'ok' ? 'info' : severity,
+});
 
 export const isSameExpectation = (a: Expectation, b: Expectation): boolean =>
   a.cause === b.cause && a.target.toLowerCase() === b.target.toLowerCase();
 
 export const withExpected = (findings: Finding[], expected: Expectation[]): Finding[] =>
   findings.map((finding) =>
-    expected.some((each) => isSameExpectation(each, expectationOf(finding)))
+    expected.some(
+      (each) =>
+        isSameExpectation(each, expectationOf(finding)) &&
+        SEVERITIES.indexOf(each.severity ?? 'critical') <= SEVERITIES.indexOf(finding.severity),
+    )
       ? { ...finding, isExpected: true }
       : finding,
   );

@@ -57,6 +57,10 @@ export type Span = [start: number, end: number];
 const RANDOM_RUN =
   /(?<![\w/+.-])(?=[\w+-]*\d[\w+-]*\d)(?=[\w+-]*[a-z][A-Z])(?=[\w+-]*[A-Z][a-z])[\w+-]{28,200}={0,2}(?![\w/.-])/g;
 
+/** "my password is Hunter2!x", "sonarr key: 3f2a9c…" */
+const INTRODUCED =
+  /(?<=\b(?:key|token|password|passphrase|secret)(?: for \w{1,30})?(?: is|:|=)? {1,3})(?=\S{0,200}\d)(?=\S{0,200}[a-z])[^\s/]{8,200}(?!\S)/gi;
+
 export const KEY_WARNING =
   'This looks like a password or a key. What you send is stored, and the model reads it. An app that needs one asks on its card.';
 
@@ -66,6 +70,7 @@ export const keysIn = (message: string): string[] => [
     .map((span) => message.slice(...span))
     .filter((found) => !isPlainWord(found) && found !== '[redacted]'),
   ...(message.match(RANDOM_RUN) ?? []),
+  ...(message.match(INTRODUCED) ?? []),
 ];
 
 export const secretsByShape = (text: string): Span[] =>

@@ -72,7 +72,12 @@ const hasDistinctNames = (connections: SshConnection[]): boolean =>
   new Set([THIS_COMPUTER, ...connections.map((each) => each.name.toLowerCase())]).size > connections.length;
 
 /** A finding that the user knows of and wants no alarm about. `target` is `server/name`. */
-const expectationSchema = z.strictObject({ cause: name.toLowerCase(), target: name });
+const expectationSchema = z.strictObject({
+  cause: name.toLowerCase(),
+  target: name,
+  /** As it was when it was marked. Once it is worse, it counts again. */
+  severity: word('critical', 'warning', 'info').optional(),
+});
 export type Expectation = z.infer<typeof expectationSchema>;
 
 export const settingsSchema = z.strictObject({

@@ -10,6 +10,9 @@ export const fold = (text: string): string =>
 /** Letters and digits alone, so that "Home Assistant" and "home_assistant" are one name. */
 export const squash = (text: string): string => fold(text).replace(/[^\p{L}\p{N}]/gu, '');
 
+/** Numbers by their value, so that 1.10 comes after 1.9. */
+export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
+
 export const nearestNames = (name: string, names: string[], count = 5): string[] =>
   names.toSorted((a, b) => distance(squash(a), squash(name)) - distance(squash(b), squash(name))).slice(0, count);
 

@@ -72,7 +72,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     'overview.updates': ({ name }) => updateFindings(name, steward),
     'action.start': (call) => steward.actions.start(call),
     'action.dismiss': ({ id }) => steward.actions.dismiss(id),
-    'server.aliases': sshAliases,
+    'server.aliases': () => sshAliases(),
     'server.save': (server) => servers.save(server),
     'server.saveThisComputer': (options) => servers.saveThisComputer(options),
     'server.test': ({ name, accepted }) => servers.test(name, accepted),

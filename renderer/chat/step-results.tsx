@@ -18,7 +18,7 @@ interface Props {
 
 /** An app's fix goes on in the chat. A server's is carried out where its progress shows. */
 function startFix({ tool, args }: ToolCall, { kind, id, connection }: Target, chatId: string): void {
-  const where = useApp.getState().settings.connections.length ? ` on ${connection}` : '';
+  const where = useApp.getState().settings.connections.length ? ` on the server ${connection}` : '';
   if (kind === 'app') return void ask(`${tool === 'update_app' ? 'Update' : 'Fix'} ${id}${where}`, chatId);
   act('action.start', { tool, args });
   go('overview');

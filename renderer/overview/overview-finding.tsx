@@ -9,10 +9,10 @@ import { Button } from '../ui/inputs.tsx';
 
 /** In words that need no model to be understood. */
 function questionAbout({ cause, target: { kind, id, connection } }: Finding): string {
-  const server = connection === THIS_COMPUTER ? 'this computer' : connection;
+  const server = connection === THIS_COMPUTER ? 'this computer' : `the server ${connection}`;
   if (kind === 'app') return `What is wrong with ${id} on ${server}?`;
   if (kind === 'service') return `Why did ${id} fail on ${server}?`;
-  if (kind === 'disk' && cause !== 'out_of_inodes') return `What is taking space in "${id}" on ${server}?`;
+  if (kind === 'disk' && cause === 'disk_nearly_full') return `What is taking space in "${id}" on ${server}?`;
   if (['disk', 'drive', 'pool'].includes(kind)) return `Are the drives on ${server} healthy?`;
   if (/update|package|restart/.test(cause)) return `Which updates are waiting on ${server}?`;
   return /memory|load|heat/.test(cause) ? `What are the top processes on ${server}?` : `Is everything OK on ${server}?`;

@@ -168,6 +168,52 @@ test('a file that is changed while its card waits gets a new card', async () => 
   expect([cards.length, await lab.server.run(`grep '^#' ${FILE}`)]).toEqual([2, '# The wiki\n# newer']);
 });
 
+async function startByHand(compose, flags = '') {
+  await lab.server.put(FILE, compose, 'admin');
+  await lab.server.run(`cd ~/apps/wiki; touch .env; docker-compose ${flags} up -d`, 'admin');
+  const started = await lab.start();
+  return { ...started, cards: started.answerAll(APPROVE) };
+}
+const retitle = { name: 'wiki', find: 'network_mode: none', replace: 'network_mode: none\n    hostname: pages' };
+
+test('an edit keeps what PWD and every env file gave, and invents no password', async () => {
+  await lab.server.put('/home/admin/apps/wiki/all.env', 'DB_PASSWORD=Zebra-one\n', 'admin');
+  const compose = wiki(
+    'environment:',
+    ...['PWD', 'DB_PASSWORD', 'ADMIN_TOKEN'].map((name) => `  ${name}: ${variable(name)}`),
+  );
+  const { call, cards } = await startByHand(compose, '--env-file all.env --env-file .env');
+  const before = await variablesOf('wiki');
+  expect((await call('edit_app', retitle)).outcome).toBe('verified');
+  expect([cards[0].plan.secrets, cards[0].plan.warnings, (await variablesOf('wiki')).sort()]).toEqual([
+    [],
+    [],
+    before.sort(),
+  ]);
+});
+
+test('a file that has drifted from its container is warned of, and refused where the data would move', async () => {
+  const compose = (volume, zone) =>
+    `${wiki(`volumes: ["${volume}:/data"]`, `environment: {TZ: ${zone}}`)}volumes: {${volume}: {}}\n`;
+  const { call, cards } = await startByHand(compose('old', 'UTC'));
+  await lab.server.put(FILE, compose('new', 'UTC'));
+  expect((await call('edit_app', retitle)).result.summary).toMatch(/has wiki_old at \/data, but .* wiki_new/);
+  await lab.server.put(FILE, compose('old', 'CET'));
+  await call('edit_app', retitle);
+  expect(cards.map(({ plan }) => [plan.tier, plan.warnings])).toEqual([
+    ['risky', [expect.stringContaining('also changes TZ')]],
+  ]);
+});
+
+test('a secret that stands only in the file is hidden', async () => {
+  const { call } = await startByHand(
+    `${wiki()}# SECRET_KEY_BASE=Zebra-one\nx-later:\n  MAIL_PASSWORD: two;Zebra words\n`,
+  );
+  expect((await call('read_compose_file', { name: 'wiki' })).result.views[0].text).toMatch(
+    /BASE=\[redacted\]\n.*\n.*PASSWORD: \[redacted\]\n$/,
+  );
+});
+
 test('Compose accepts every app of the catalog', async () => {
   const { homelab } = (await lab.start()).steward;
   const site = await homelab.siteOf(homelab.server('nas'));

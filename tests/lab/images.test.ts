@@ -152,6 +152,29 @@ test('a plain container keeps its settings and its unnamed volume, and comes bac
   expect(await lab.lab.docker.listContainers({ all: true })).toHaveLength(1);
 });
 
+test('an old complaint is no reason to roll back, a failing health check is, and an app on its network is warned of', async () => {
+  const complains = `CMD ["sh", "-c", "trap 'exit 0' TERM; echo cannot open /data/lost: Permission denied; sleep 3600 & wait"]`;
+  await run('vpn', await publish('vpn:1.0', ['VOLUME /data', complains]));
+  await publish('vpn:1.1', ['VOLUME /data', complains]);
+  await publish('vpn:1.2', ['HEALTHCHECK --interval=1s --retries=3 CMD false']);
+  await lab.lab.docker.createContainer({
+    name: 'torrents',
+    Image: 'lab/base',
+    Cmd: ['true'],
+    HostConfig: { NetworkMode: 'container:vpn' },
+  });
+  const { call, answerAll } = await lab.start();
+  const cards = answerAll(APPROVE);
+  expect((await call('update_app', { name: 'vpn', tag: '1.1' })).outcome).toBe('verified');
+  expect((await call('update_app', { name: 'vpn', tag: '1.2' })).result.summary).toMatch(
+    /rolled it back.*health check keeps failing/,
+  );
+  expect([await imageOf('vpn'), cards[0].plan.warnings]).toEqual([
+    'vpn:1.1',
+    [expect.stringContaining('cuts off torrents')],
+  ]);
+});
+
 test("a private registry is asked, and pulled from, with the server's own login", async () => {
   const own = await startRegistry(lab.engine.folder, { isPrivate: true });
   onTestFinished(own.stop);

@@ -113,11 +113,11 @@ test('an alias from an included file leads through a jump host, whose key is che
   const gate = await lab.rack.addServer();
   const wire = await startWire(gate.port);
   onTestFinished(wire.stop);
-  writeFileSync(join(sshFolder, 'config'), `Include more/*\r\nHost *\r\n  IdentityFile ${lab.rack.keyFile}\r\n`);
+  writeFileSync(join(sshFolder, 'config'), `Include more/*\r\nIdentityFile ${lab.rack.keyFile}\r\n`);
   mkdirSync(join(sshFolder, 'more'));
   writeFileSync(
     join(sshFolder, 'more', 'lab'),
-    `Host Attic\n hostname 127.0.0.1\n Port ${lab.server.port}\n User admin\n ProxyJump guest@127.0.0.1:${wire.port}\n`,
+    `Host Attic\n hostname 127.0.0.1\n Port ${lab.server.port}\n User admin\n ProxyJump guest@127.0.0.1:${wire.port}\nHost other\n`,
   );
   const through = (...accepted) => save(startSteward(), { address: 'attic', identity: undefined }, { accepted });
 

@@ -18,6 +18,7 @@ export function readAll(messages, index, apps, servers = ['local']) {
     earlier.servers.unshift(...understanding.wishes.flatMap(({ call }) => call?.args.server ?? []));
     const calls = understanding.wishes.flatMap(({ call }) => (call?.args.name ? [call] : []));
     if (calls.length) earlier.subjects.unshift(calls.map(({ args }) => args.name));
+    else if (earlier.lastCall?.args.server) earlier.subjects = [];
     earlier.lastRequest = calls[0];
   }
   return understanding;

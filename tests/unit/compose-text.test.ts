@@ -4,6 +4,7 @@ import { withVariables } from '../../agent/connections/compose/env-file.ts';
 import { readLog } from '../../agent/connections/docker/log-stream.ts';
 import { keysIn } from '../../agent/contract/secret-shapes.ts';
 import { Redactor } from '../../agent/policy/redactor.ts';
+import { edited, setEntries } from '../../agent/tools/apps/compose/compose-text.ts';
 import { restoreSecrets } from '../../agent/tools/apps/compose/marks.ts';
 
 const service = (name, password) => `  ${name}:\n    environment:\n      DB_PASSWORD: ${password}\n`;
@@ -39,10 +40,19 @@ test.each([
   ['my key is sk-abcdefghijklmnopqrstuvwxyz', true],
   ['use DB_PASSWORD=hunter2x', true],
   ['try Qm4vT9xLp2Ze7Rk1Wd8sYb3Nc6Ha', true],
+  ['sonarr key: 3f2a9c1d4b5e6f708192a3b4c5d6e7f8', true],
+  ['my password is Hunter2!x', true],
   ['jellyfin says password: incorrect', false],
   ['what is container 3f9a01bc2e3f9a01bc2e3f9a01bc2e3f9a01bc2e', false],
   ['how big is /srv/Media/The.Film.2019.1080p.BluRay-GroupName2', false],
 ])('%j looks like a key: %s', (message, isKey) => expect(keysIn(message).length > 0).toBe(isKey));
+
+test('setting a label leaves the numbers and comments of the file as they were written', () => {
+  const text =
+    'services:\n  a:\n    image: x # why\n  b:\n    environment:\n      ID: 1098765432109876543\n      UMASK: 022\n      VERSION: 1.10\n';
+  const after = edited(text, (document) => setEntries(document, ['services', 'a', 'labels'], { port: '80' }));
+  expect(after).toBe(text.replace('  b:', '    labels:\n      port: "80"\n  b:'));
+});
 
 test('a search of a log finds no part of a secret, wherever the stream is cut', async () => {
   const log = [

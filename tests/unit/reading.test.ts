@@ -39,3 +39,19 @@ test.each(casesIn('server-reading-cases.txt'))('with several servers: %s', (mess
   const { wishes, fixes } = readAll(messages.split(' >> '), index, spread, ['local', 'nas', 'pi']);
   expect([...wishes.map(inFull), ...(fixes === 'never' ? ['no fixes'] : [])].join('; ')).toBe(expected);
 });
+
+test.each(['update all containers but not immich', 'update all apps, skip immich', 'update everything except immich'])(
+  '"%s" spares it',
+  (message) => {
+    expect(readAll([message], index, apps)).toMatchObject({
+      wishes: [{ call: { tool: 'check_image_updates', args: {} } }],
+      fixes: 'always',
+      spared: ['immich'],
+    });
+  },
+);
+
+test('a server that is named like an app is told from it', () => {
+  const [{ call }] = readAll(['Are the drives on the server pihole healthy?'], index, apps, ['local', 'pihole']).wishes;
+  expect(call).toEqual({ tool: 'check_storage', args: { server: 'pihole' } });
+});

@@ -73,6 +73,9 @@ test.each([
   ['2024.12.1', ['2025.1.0', '2024.12.0'], { minor: '2025.1.0' }],
   ['10.9.11', ['2021.12.16', '10.9.11'], {}],
   ['4.0.9-ls253', ['4.0.9-ls254', '4.0.10-develop-ls1'], { minor: '4.0.9-ls254' }],
+  ['amd64-1.9.0', ['amd64-2.0.0', 'arm64-1.9.1'], { major: 'amd64-2.0.0' }],
+  ['1.2-pg16', ['1.2-pg17', '1.3-pg16'], { minor: '1.3-pg16' }],
+  ['arm32v6-latest', ['arm32v7-latest'], {}],
   ['sha-1a2b3c4', ['sha-9a8b7c6'], {}],
 ])('newer than %s', (present, tags, expected) => expect(newerTags(present, tags)).toEqual(expected));
 

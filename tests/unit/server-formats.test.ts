@@ -4,7 +4,7 @@ import { devicesIn } from '../../agent/tools/network/list-devices.ts';
 import { driveHealth } from '../../agent/tools/storage/drives.ts';
 import { btrfsHealth, raidHealth, zfsHealth } from '../../agent/tools/storage/pools.ts';
 import { readAptSimulation, readDnfList } from '../../agent/tools/system/packages.ts';
-import { restartDue } from '../../agent/tools/system/reboot.ts';
+import { restartDue } from '../../agent/tools/system/restart-due.ts';
 import { temperatures } from '../../agent/tools/system/sensors.ts';
 import { startSteward } from '../support/steward.ts';
 
@@ -29,6 +29,14 @@ md3 : inactive sdh1[0](S)
 
 unused devices: <none>`;
   expect(causes(raidHealth, mdstat)).toEqual(['raid_degraded md1', 'raid_rebuilding md2', 'raid_inactive md3']);
+});
+
+test("a Synology's empty bays are no fault, and Unraid's disabled drive is one", () => {
+  const array = (name, blocks) => `${name} : active raid1 sda1[0] sdb1[1]\n      ${blocks} blocks [4/2] [UU__]\n\n`;
+  expect(causes(raidHealth, `/etc/synoinfo.conf\n${array('md0', 2490176)}${array('md2', 976630464)}`)).toEqual([
+    'raid_degraded md2',
+  ]);
+  expect(causes(raidHealth, 'mdState=STARTED\nmdNumDisabled=1\nmdNumMissing=0')).toEqual(['raid_degraded of Unraid']);
 });
 
 test('ZFS', () => {
@@ -90,6 +98,7 @@ test('temperatures', () => {
 test.each([
   ['6.1.0-9-amd64\nkernel 6.1.0-9-amd64\nkernel 6.1.0-28-amd64', true],
   ['6.6.51+rpt-rpi-v8\nkernel 6.6.51+rpt-rpi-v8\nkernel 6.6.62+rpt-rpi-2712', false],
+  ['6.6.51+rpt-rpi-v7\nkernel 6.6.51+rpt-rpi-v7\nkernel 6.6.51+rpt-rpi-v8', false],
   ['6.8.0-45-generic\nmarked\npackage libc6', true],
 ])('a restart is due, or not: %j', (printed, isDue) => expect(causes(restartDue, printed).length > 0).toBe(isDue));
 

@@ -32,7 +32,7 @@ interface Location {
   name: string;
   folder: string;
   files: string[];
-  envFile: string;
+  envFiles: string[];
 }
 
 /** What a check sees in place of what is on the disk. */
@@ -51,28 +51,36 @@ export class Project {
   readonly name: string;
   readonly folder: string;
   readonly files: string[];
+  readonly envFiles: string[];
+  /** The last, whose values win. Steward writes to this one. */
   readonly envFile: string;
   /** By path. A file that does not exist is left out. */
   readonly texts = new Map<string, string>();
   #rights: Rights = 'user';
 
-  private constructor(site: Site, { name, folder, files, envFile }: Location) {
+  private constructor(site: Site, { name, folder, files, envFiles }: Location) {
     this.site = site;
     this.name = name;
     this.folder = folder;
     this.files = files;
-    this.envFile = envFile;
+    this.envFiles = envFiles;
+    this.envFile = envFiles.at(-1) as string;
   }
 
   static async of({ name, project, labels, site }: App): Promise<Project> {
     const folder = labels[COMPOSE.folder];
     const files = labels[COMPOSE.files]?.split(',').map((file) => posix.resolve(folder ?? '/', file));
-    const envFile = posix.resolve(folder ?? '/', labels[COMPOSE.envFile]?.split(',').at(-1) ?? '.env');
+    const envFiles = (labels[COMPOSE.envFile] || '.env').split(',').map((file) => posix.resolve(folder ?? '/', file));
     // An image can bring labels of its own, and could name any file in them.
-    if (!project || !folder || !files?.every((file) => /\.ya?ml$/i.test(file)) || !/env[^/]*$/i.test(envFile))
+    if (
+      !project ||
+      !folder ||
+      !files?.every((file) => /\.ya?ml$/i.test(file)) ||
+      !envFiles.every((file) => /env[^/]*$/i.test(file))
+    )
       throw new NoComposeFile(`${name} was not started from a Compose file that Steward can find.`);
 
-    const opened = await new Project(site, { name: project, folder, files, envFile }).#read();
+    const opened = await new Project(site, { name: project, folder, files, envFiles }).#read();
     const missing = files.find((file) => !opened.texts.has(file));
     if (missing)
       throw new NoComposeFile(
@@ -84,11 +92,11 @@ export class Project {
   /** The project of this name in the server's folder for apps. It need not exist yet. */
   static async inAppsFolder(site: Site, name: string): Promise<Project> {
     const folder = await pathOn(site.server.shell, `${site.server.appsFolder}/${name}`);
-    return new Project(site, { name, folder, files: [`${folder}/compose.yaml`], envFile: `${folder}/.env` }).#read();
+    return new Project(site, { name, folder, files: [`${folder}/compose.yaml`], envFiles: [`${folder}/.env`] }).#read();
   }
 
   get variables(): Record<string, string> {
-    return parseEnv((this.texts.get(this.envFile) ?? '').trim()) as Record<string, string>;
+    return Object.assign({}, ...this.envFiles.map((file) => parseEnv((this.texts.get(file) ?? '').trim())));
   }
 
   /** Has Compose check and resolve the files. Nothing is written. */
@@ -112,7 +120,7 @@ export class Project {
     const hasEnvFile = (await readText(this.site.server.shell, this.envFile, this.#rights)) !== undefined;
     await this.site.server.shell.output(
       outlastingTheLink(
-        sh`${this.#setUp()}${this.#compose(this.files.map(path), hasEnvFile)} up ${starts ? sh`-d` : sh`--no-start`} --no-deps ${services}`,
+        sh`${this.#setUp()}${this.#compose(this.files.map(path), hasEnvFile)} up ${starts ? sh`-d` : sh`--no-start`} --no-deps --force-recreate ${services}`,
       ),
       { as: this.#composeRights(), seconds: UP_PATIENCE_SECONDS },
     );
@@ -122,13 +130,15 @@ export class Project {
     return writeText(this.site.server.shell, file, text, { as: this.#rights, isPrivate });
   }
 
+  /** From its own folder, as its owner would run it: a file may well use PWD. */
   #setUp(): Script {
-    return sh`${exported({ DOCKER_HOST: this.site.address })}${FIND_COMPOSE}
+    return sh`cd ${path(this.folder)} 2>/dev/null; export PWD
+    ${exported({ DOCKER_HOST: this.site.address })}${FIND_COMPOSE}
     `;
   }
 
   #compose(files: Script[], hasEnvFile: boolean): Script {
-    const env = hasEnvFile ? sh`--env-file ${path(this.envFile)}` : [];
+    const env = this.envFiles.slice(0, hasEnvFile ? undefined : -1).map((file) => sh`--env-file ${path(file)}`);
     return sh`"$@" --ansi never -p ${this.name} --project-directory ${path(this.folder)} ${env} ${files.map((file) => sh`-f ${file}`)}`;
   }
 
@@ -139,7 +149,7 @@ export class Project {
   /** As the user if all of it is theirs, which keeps new files theirs too. */
   async #read(): Promise<this> {
     const { shell } = this.site.server;
-    const all = [...this.files, this.envFile];
+    const all = [...this.files, ...this.envFiles];
     const { status } =
       await shell.run(sh`folder=${path(this.folder)}; until [ -e "$folder" ]; do folder=$(dirname "$folder"); done
       [ -w "$folder" ] || exit

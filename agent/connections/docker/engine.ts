@@ -95,6 +95,12 @@ export class Engine {
     return readLog(stream as Readable, Config.Tty, { lines, match, redact: (log) => this.#redactor.text(log) });
   }
 
+  /** The names alone, since the values may be secret. */
+  async variablesThatDiffer(id: string, wanted: Record<string, string>): Promise<string[]> {
+    const actual = variablesOf(await this.#client.getContainer(id).inspect());
+    return Object.keys(wanted).filter((name) => actual[name] !== wanted[name]);
+  }
+
   stats(id: string): Promise<Docker.ContainerStats> {
     return this.#client.getContainer(id).stats({ stream: false, 'one-shot': true });
   }
@@ -114,7 +120,7 @@ export class Engine {
 
   /** Docker refuses while any container uses it. */
   async removeVolume(name: string): Promise<void> {
-    await this.#client.getVolume(name).remove();
+    await this.#client.getVolume(name).remove({ force: true });
   }
 
   /** Those that carry this label, and that nothing is connected to. */

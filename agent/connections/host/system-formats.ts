@@ -4,7 +4,8 @@ import { promisify } from 'node:util';
 
 const DISK_TYPES =
   /^(ext[234]|xfs|btrfs|zfs|bcachefs|f2fs|vfat|exfat|ntfs3?|fuseblk|nfs4?|cifs|smb3|virtiofs|tmpfs|fuse\.(mergerfs|shfs))$/;
-const NOT_STORAGE = /^\/(proc|sys|dev|snap|boot\/efi|etc|run(?!\/media))(\/|$)|^\/var\/lib\/(docker|containers)\//;
+const NOT_STORAGE =
+  /^\/(proc|sys|dev|snap|boot\/efi|etc|run(?!\/media))(\/|$)|^\/var\/lib\/(docker|containers)\/|\/zfs\/graph\/|^\/mnt\/user0$/;
 
 /** The mount points in Linux's /proc/mounts that hold files, one for each device. */
 export function diskMounts(procMounts: string): string[] {

@@ -10,6 +10,7 @@ import { errorCode } from '../../support/errors.ts';
 import { Slots } from '../../support/slots.ts';
 import { ServerProblem } from '../server.ts';
 import { KILLED, type Process } from '../shell/shell.ts';
+import { asSocket } from './as-socket.ts';
 import type { KnownHosts } from './known-hosts.ts';
 import { type Credentials, logIn } from './login.ts';
 import { type Hop, routeTo } from './route.ts';
@@ -46,21 +47,10 @@ const WHY: Record<string, string> = {
   EAI_AGAIN: 'that name does not resolve',
 };
 
-/** Node's HTTP and TLS take any stream, but call these on it. */
-const asSocket = (channel: ClientChannel): Duplex => {
-  const itself = (): Duplex => channel;
-  channel.on('end', () => channel.close());
-  return Object.assign(channel, {
-    setKeepAlive: itself,
-    setNoDelay: itself,
-    setTimeout: itself,
-    ref: itself,
-    unref: itself,
-  });
-};
+const socketOf = (channel: ClientChannel): Duplex => asSocket(channel.on('end', () => channel.close()));
 
 const forward = async (client: Client, host: string, port: number): Promise<Duplex> =>
-  asSocket(await promisify(client.forwardOut).call(client, '127.0.0.1', 0, host, port));
+  socketOf(await promisify(client.forwardOut).call(client, '127.0.0.1', 0, host, port));
 
 /** The one SSH connection to a server. It is made on first use, and again on the first use after a drop. */
 export class Link {
@@ -113,7 +103,7 @@ export class Link {
 
   dialSocket(path: string): Promise<Duplex> {
     return this.#use(async (client) =>
-      asSocket(await promisify(client.openssh_forwardOutStreamLocal).call(client, path)),
+      socketOf(await promisify(client.openssh_forwardOutStreamLocal).call(client, path)),
     );
   }
 

@@ -1,10 +1,12 @@
 import { Agent } from 'node:http';
 import { Duplex } from 'node:stream';
+import { inspect } from 'node:util';
 import { messageOf } from '../../contract/format.ts';
 import { untilAborted } from '../../support/abort.ts';
 import { type DockerEndpoint, ServerProblem } from '../server.ts';
 import { has, sh } from '../shell/script.ts';
 import type { Rights, Shell } from '../shell/shell.ts';
+import { asSocket } from './as-socket.ts';
 import type { Link } from './link.ts';
 
 const PING_PATIENCE_MS = 5000;
@@ -23,7 +25,8 @@ async function clientOver(
   maxSockets: number,
   link: Link,
 ): Promise<DockerEndpoint['client']> {
-  const agent = new Agent({ keepAlive: true, maxSockets });
+  // For a log that is switched off, dockerode prints each request's agent in full, SSH buffers and all.
+  const agent = Object.assign(new Agent({ keepAlive: true, maxSockets }), { [inspect.custom]: () => 'SSH' });
   agent.createConnection = (_, done) => {
     connect().then(
       (socket) => done?.(null, socket),
@@ -49,9 +52,7 @@ async function clientOver(
 async function relay(shell: Shell, program: string, rights: Rights): Promise<Duplex> {
   const { stdin, stdout, stderr, close } = await shell.open(`${program} system dial-stdio`, rights);
   stderr.resume();
-  const socket = Duplex.from({ readable: stdout, writable: stdin }).on('close', close);
-  const itself = (): Duplex => socket;
-  return Object.assign(socket, { setKeepAlive: itself, setTimeout: itself, ref: itself, unref: itself });
+  return asSocket(Duplex.from({ readable: stdout, writable: stdin }).on('close', close));
 }
 
 export async function connectToRemoteDocker(name: string, link: Link, shell: Shell): Promise<DockerEndpoint> {

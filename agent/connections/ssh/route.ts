@@ -42,6 +42,10 @@ export function parseAddress(typed: string): Address {
     .replace(/\/+$/, '');
   const { user, bracketed, bare, named, port = flagged } = ADDRESS.exec(plain)?.groups ?? {};
   const host = bracketed ?? bare ?? named;
+  if (/(^|\s)-[iJ]\s/.test(typed))
+    throw new UsageError(
+      'Give only user@host as the address. The key file and the jump host each have a place of their own.',
+    );
   if (!host || (port && (Number(port) < 1 || Number(port) > 65_535)))
     throw new UsageError(
       `"${typed.trim()}" is not an SSH address. Give user@host, user@host:port, or an alias from ~/.ssh/config.`,
@@ -51,12 +55,17 @@ export function parseAddress(typed: string): Address {
 
 const sshFolder = (): string => join(homedir(), '.ssh');
 
-/** The library leaves `Include` alone. */
+/** The library leaves `Include` alone. An included file's last Host block ends with that file. */
 function withIncludes(file: string, depth = 0): string {
-  const included = (_: string, patterns: string): string =>
+  const enclosing = (at: number): string =>
+    text
+      .slice(0, at)
+      .match(/^[ \t]*(host|match)[ \t=].*$/gim)
+      ?.at(-1) ?? 'Host *';
+  const included = (_: string, patterns: string, at: number): string =>
     (patterns.match(/"[^"]+"|\S+/g) ?? [])
       .flatMap((pattern) => globSync(typedPath(pattern, sshFolder())).sort())
-      .map((each) => withIncludes(each, depth + 1))
+      .map((each) => `${withIncludes(each, depth + 1)}\n${enclosing(at)}`)
       .join('\n');
   const text = readFileSync(file, 'utf8').trim().replaceAll('\r', '');
   return depth < MAX_DEPTH ? text.replace(/^[ \t]*include[ \t=]+(.+)$/gim, included) : text;
@@ -73,8 +82,8 @@ function readConfig(): SSHConfig {
 }
 
 /** The names that ~/.ssh/config gives to single hosts. */
-export const sshAliases = (): string[] =>
-  readConfig()
+export const sshAliases = (config = readConfig()): string[] =>
+  config
     .flatMap((line) => ('param' in line && /^host$/i.test(line.param) ? [line.value].flat() : []))
     .map((value) => (typeof value === 'string' ? value : value.val))
     .filter((alias) => !/[*?!]/.test(alias));
@@ -83,7 +92,7 @@ function hopsTo(typed: string, config: SSHConfig, identity?: string, jump?: stri
   if (depth > MAX_DEPTH)
     throw new Error('The jump hosts in ~/.ssh/config lead round in a circle. Check their ProxyJump lines.');
   const address = parseAddress(typed);
-  const alias = sshAliases().find((name) => name.toLowerCase() === address.host.toLowerCase()) ?? address.host;
+  const alias = sshAliases(config).find((name) => name.toLowerCase() === address.host.toLowerCase()) ?? address.host;
   const options = config.compute(alias, { ignoreCase: true, matchExec: false });
   const all = (name: string): string[] => [options[name] ?? []].flat();
   const one = (name: string): string | undefined => all(name).find((value) => value.toLowerCase() !== 'none');

@@ -128,7 +128,7 @@ export class GuidedModel implements Model {
 
   /** Reports the last steps, and returns what follows from them: the cards for their fixes. */
   async #afterSteps(
-    { fixes, wishes, spared = [] }: Agenda,
+    { fixes, wishes, spared = [], sparedServers = [] }: Agenda,
     { fresh, steps, mode, earlier }: Situation,
     narrator: Narrator,
   ): Promise<Wish[]> {
@@ -141,6 +141,7 @@ export class GuidedModel implements Model {
     );
     const isWanted = (fix: ToolCall): boolean =>
       !spared.includes(String(fix.args.name)) &&
+      !sparedServers.includes(String(fix.args.server)) &&
       !commanded.some((call) => (fix.args.name ? call.args.name === fix.args.name : isSameCall(call, fix))) &&
       (fixes === 'always' || !declined.some((call) => isSameCall(call, fix)));
     // Only a diagnosis raises cards without having been asked to fix things.

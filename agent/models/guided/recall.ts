@@ -61,6 +61,14 @@ function subjectsOf(steps: Step[]): string[] {
   return [...new Set(asked.length ? asked : found.map(({ target }) => target.id))];
 }
 
+/** A turn about a server or a folder ends what "it" meant before. Both lists are latest first. */
+function sinceLastServer(turns: Step[][]): Step[][] {
+  const at = turns.findIndex(
+    (steps) => subjectsOf(steps).length === 0 && steps.some(({ args }) => args.server || args.path),
+  );
+  return at < 0 ? turns : turns.slice(0, at);
+}
+
 function undoneIn(steps: Step[]): ToolCall[] {
   const held = withStatus(steps, 'refused', 'declined', 'stopped');
   if (held.length) return held;
@@ -96,7 +104,9 @@ export function recall(earlier: Message[]): Recall {
     steps.some(({ status, outcome }) => outcome || status === 'refused' || status === 'declined'),
   );
   return {
-    subjects: withSteps.map(subjectsOf).filter((names) => names.length),
+    subjects: sinceLastServer(withSteps)
+      .map(subjectsOf)
+      .filter((names) => names.length),
     lastRequest: lastRequest && callOf(lastRequest),
     lastCall: withSteps[0]?.filter(({ tool }) => tool !== 'ask_user').map(callOf)[0],
     servers: withSteps

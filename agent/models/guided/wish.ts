@@ -24,6 +24,7 @@ export interface Understanding {
   fixes: 'never' | 'unless declined' | 'always';
   /** Apps that no fix may touch, whatever `fixes` says. */
   spared?: string[];
+  sparedServers?: string[];
 }
 
 /** What is left to do in a turn. It travels from round to round as the reply's replay. */

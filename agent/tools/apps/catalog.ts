@@ -64,7 +64,7 @@ export const listCatalog = readTool({
   intents: [
     {
       command: 'app catalog',
-      cues: ['catalog', 'catalogue', 'store', 'install'],
+      cues: ['catalog', 'catalogue', 'app store', 'i install', 'you install', 'to install'],
       args: {},
       phrasings: [
         'what can I install',
@@ -150,9 +150,14 @@ export const installApp = changeTool({
       { project, file, ports: isOnHost ? [{ port: app.port, protocol: 'tcp', address: '0.0.0.0' }] : [] },
       context,
     );
+    const overwrites = ![undefined, file.text].includes(project.texts.get(file.path));
     const noMedia = app.media && !media ? ' It gets no folder of yours: to give it one, name the folder.' : '';
     return {
       ...plan,
+      ...(overwrites && {
+        risky: true,
+        warnings: [`${file.path} is there already, and is overwritten.`, ...(plan.warnings ?? [])],
+      }),
       title: `Install ${app.title} on ${server.title}`,
       impact: `${app.title} will answer on port ${outside}, to anyone who can reach the server.${noMedia} ${plan.impact}`,
     };

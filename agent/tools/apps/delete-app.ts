@@ -5,6 +5,7 @@ import { formatList } from '../../contract/format.ts';
 import { appInput } from '../inputs.ts';
 import { changeTool } from '../tool.ts';
 import { factsOf } from '../views.ts';
+import { lodgerWarnings } from './lodgers.ts';
 
 const mountsOf = (containers: Container[], type: 'volume' | 'bind'): string[] =>
   [
@@ -51,9 +52,14 @@ export const deleteApp = changeTool({
     const isOwn = ({ Id }: Container): boolean => apps.some(({ id }) => id === Id);
     const [own, others] = [containers.filter(isOwn), containers.filter((each) => !isOwn(each))];
 
-    const volumes = withVolumes
-      ? mountsOf(own, 'volume').filter((volume) => !mountsOf(others, 'volume').includes(volume))
-      : [];
+    // Docker takes the unnamed volumes of a self-removing container along with it.
+    const doomed = mountsOf(
+      own.filter(({ HostConfig }) => HostConfig.AutoRemove),
+      'volume',
+    ).filter((volume) => /^[\da-f]{64}$/.test(volume));
+    const volumes = (withVolumes ? mountsOf(own, 'volume') : doomed).filter(
+      (volume) => !mountsOf(others, 'volume').includes(volume),
+    );
     const kept = [
       ...mountsOf(own, 'volume').filter((volume) => !volumes.includes(volume)),
       ...mountsOf(own, 'bind'),
@@ -71,7 +77,11 @@ export const deleteApp = changeTool({
         'Volumes deleted': volumes.join('\n'),
         Kept: kept.join('\n'),
       }),
-      warnings: volumes.length ? ['All that is in these volumes is deleted for good.'] : [],
+      warnings: [
+        ...(apps.length > 1 ? [`This is a whole project: ${formatList(apps.map((app) => app.name))} all go.`] : []),
+        ...(volumes.length ? ['All that is in these volumes is deleted for good.'] : []),
+        ...lodgerWarnings(apps, all),
+      ],
       impact: `The app stops, and whatever it has written outside its volumes and folders is lost.${volumes.length ? '' : ' Its data is kept.'}${comesBack}`,
       fingerprint: apps.map(({ id }) => id).join(' '),
       data: { site, apps, volumes, project: isWholeProject ? project : undefined },

@@ -51,8 +51,8 @@ const traefik: Proxy = {
   addressesIn: (labels) =>
     labels['traefik.enable'] === 'false'
       ? []
-      : valuesOf(labels, /^traefik\.http\.routers\..+\.rule$/).flatMap((rule) =>
-          [...rule.matchAll(/Host\(`([^`]+)`/g)].map(([, host = '']) => host),
+      : valuesOf(labels, /^traefik\.http\.routers\..+\.rule$/).flatMap(
+          (rule) => rule.match(/(?<=Host\((?:`[^`]+`, *)*`)[^`]+/g) ?? [],
         ),
 };
 

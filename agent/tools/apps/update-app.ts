@@ -2,18 +2,20 @@ import { z } from 'zod';
 import { type App, targetOf } from '../../connections/apps.ts';
 import { NoComposeFile, type Project } from '../../connections/compose/project.ts';
 import { isImageId, parseImage, TAG } from '../../connections/docker/image-name.ts';
-import { messageOf } from '../../contract/format.ts';
+
 import type { ToolResult } from '../../contract/result.ts';
-import { isLinkLost } from '../../support/errors.ts';
-import { isMajorStep } from '../images/versions.ts';
+
+import { mayBeMajorStep } from '../images/versions.ts';
 import { appInput } from '../inputs.ts';
 import { type ApplyContext, changeTool, type Draft, type ToolContext, type Verdict } from '../tool.ts';
 import { planForApp } from './app-plan.ts';
 import { edited, imageIn } from './compose/compose-text.ts';
+import { impactOf } from './compose/effects.ts';
 import { fileThatDefines, planRevision, projectOf, type Revision, type Rollout, textOf } from './compose/revision.ts';
 import { rollOut } from './compose/rollout.ts';
 import { download } from './download.ts';
-import { watchItStayUp, wentBack } from './watch.ts';
+import { lodgerWarnings } from './lodgers.ts';
+import { asFailure, watchItComeUp, wentBack } from './watch.ts';
 
 interface Update {
   app: App;
@@ -46,14 +48,19 @@ function retag(project: Project, service: string, image: string): Pick<Revision,
   };
 }
 
+async function whereTheOldOneIs({ id, name, site }: App, { homelab }: ToolContext): Promise<string> {
+  const old = (await homelab.appsOn(site.server)).find((app) => app.id === id && app.name !== name);
+  return old ? `The old container is kept as ${old.name}, which is ${old.state}.` : '';
+}
+
 async function verifyUpdate({ app, from, image }: Update, context: ToolContext): Promise<Verdict> {
   const now = (await context.homelab.appsOn(app.site.server)).find(({ name }) => name === app.name);
   if (!now || now.id === app.id)
     return {
       outcome: 'failed',
-      summary: `${app.name} did not get from ${from.image} to ${image}. Ask how it is doing.`,
+      summary: `${app.name} did not get from ${from.image} to ${image}. ${(await whereTheOldOneIs(app, context)) || 'Ask how it is doing.'}`,
     };
-  return watchItStayUp(now, context);
+  return watchItComeUp(now, context);
 }
 
 async function replaceContainer(update: Update, context: ApplyContext): Promise<Verdict> {
@@ -64,18 +71,17 @@ async function replaceContainer(update: Update, context: ApplyContext): Promise<
   const verdict = await replacement
     .begin(image)
     .then(() => verifyUpdate(update, context))
-    .catch((error): Verdict | Promise<Verdict> =>
-      isLinkLost(error) ? Promise.reject(error) : { outcome: 'failed', summary: messageOf(error) },
-    );
+    .catch(asFailure);
 
-  if (verdict.outcome === 'verified' || verdict.outcome === 'inconclusive')
-    return replacement.keep().then(() => verdict);
+  if (verdict.outcome === 'verified') return replacement.keep().then(() => verdict);
+  if (verdict.outcome === 'inconclusive')
+    return { ...verdict, summary: `${verdict.summary} ${await whereTheOldOneIs(app, context)}` };
   const goBack = async (): Promise<Verdict> => {
     context.progress('Going back to how it was');
     await replacement.goBack();
     await engine.images.tag(from.id, from.image);
     return app.state === 'running'
-      ? watchItStayUp(app, context)
+      ? watchItComeUp(app, context)
       : { outcome: 'verified', summary: `${app.name} is stopped, as it was.` };
   };
   return wentBack(verdict, goBack());
@@ -132,12 +138,12 @@ export const updateApp = changeTool({
 
     const plan = planForApp(app, container);
     const warnings = [
-      ...(tag && isMajorStep(present.tag, tag)
+      ...(tag && mayBeMajorStep(present.tag, tag)
         ? [
-            'This is another major version. It may convert the data for good, or need steps of its own: read its release notes, and have a backup.',
+            'This may be another major version, which can convert the data for good, or need steps of its own: read its release notes, and have a backup.',
           ]
         : []),
-      ...(revised?.warnings ?? []),
+      ...(revised?.warnings ?? lodgerWarnings([app], await context.homelab.appsOn(app.site.server))),
     ];
     const elsewhere = app.project && !project ? ' Its Compose file is out of reach, so change the tag there too.' : '';
     return {
@@ -155,7 +161,7 @@ export const updateApp = changeTool({
       ),
       warnings,
       risky: warnings.length > 0,
-      impact: `${revised?.impact ?? `${app.name} will be recreated with the same settings, and unavailable for a moment. Volumes and folders are kept.`} ${WAY_BACK}${elsewhere}`,
+      impact: `${revised?.impact ?? impactOf([app.name], [app])} ${WAY_BACK}${elsewhere}`,
       fingerprint: plan.fingerprint + (revised?.fingerprint ?? ''),
       data: { app, from, image, rollout: revised?.data },
     };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { App } from '../../connections/apps.ts';
+import type { Container } from '../../connections/docker/engine.ts';
 import { formatDuration, formatList, messageOf } from '../../contract/format.ts';
 import { isProblem } from '../../contract/result.ts';
 import { isLinkLost } from '../../support/errors.ts';
@@ -8,7 +9,22 @@ import { findingsOf } from './diagnosis/diagnose.ts';
 import { conditionOf, gatherEvidence } from './diagnosis/evidence.ts';
 
 const POLL_MS = 250;
-const HEALTH_PATIENCE_MS = 60_000;
+const MAX_HEALTH_PATIENCE_MS = 10 * 60_000;
+const DOCKERS_INTERVAL_NS = 30e9;
+
+/** As long as Docker may take to call it unhealthy. */
+function healthPatienceOf({ Config }: Container): number {
+  const { StartPeriod = 0, Interval, Timeout, Retries } = Config.Healthcheck ?? {};
+  const nanoseconds =
+    StartPeriod + ((Interval || DOCKERS_INTERVAL_NS) + (Timeout || DOCKERS_INTERVAL_NS)) * (Retries || 3);
+  return Math.min(nanoseconds / 1e6, MAX_HEALTH_PATIENCE_MS);
+}
+
+/** A lost link is passed on, since it leaves the outcome unknown. */
+export function asFailure(error: unknown): Verdict {
+  if (isLinkLost(error)) throw error;
+  return { outcome: 'failed', summary: messageOf(error) };
+}
 
 /** The same app over the server's present connection, which after a drop is another. */
 export const afresh = async (app: App, { homelab }: ToolContext): Promise<App> => ({
@@ -37,7 +53,7 @@ export async function watchItStayUp(app: App, { settings, signal, progress }: To
         summary: `${app.name} is running. It has stayed up for ${formatDuration(watched)}${passes}.`,
       };
     }
-    if (watched >= Math.max(watchMs, HEALTH_PATIENCE_MS)) {
+    if (watched >= Math.max(watchMs, healthPatienceOf(container))) {
       return {
         outcome: 'inconclusive',
         summary: `${app.name} is running, but its health check has not passed yet. Ask again in a few minutes.`,
@@ -47,13 +63,25 @@ export async function watchItStayUp(app: App, { settings, signal, progress }: To
   }
 }
 
+/** After a recreation, an app that is up has come up, whatever it complains of: it may always have. */
+export async function watchItComeUp(app: App, context: ToolContext): Promise<Verdict> {
+  const verdict = await watchItStayUp(app, context);
+  const isUp = verdict.outcome === 'still_failing' && conditionOf(await app.site.engine.inspect(app.id)) === 'up';
+  return isUp ? { ...verdict, outcome: 'verified' } : verdict;
+}
+
 /** The worst of their verdicts. */
-export async function watchThemStayUp(apps: App[], context: ToolContext): Promise<Verdict> {
-  const verdicts = await Promise.all(apps.map((app) => watchItStayUp(app, context)));
+export async function watchThemComeUp(apps: App[], context: ToolContext): Promise<Verdict> {
+  const verdicts = await Promise.all(apps.map((app) => watchItComeUp(app, context)));
   const [worst] = (['still_failing', 'inconclusive'] as const).flatMap((outcome) =>
     verdicts.filter((verdict) => verdict.outcome === outcome),
   );
-  if (worst || apps.length === 1) return worst ?? (verdicts[0] as Verdict);
+  if (worst)
+    return {
+      ...worst,
+      findings: verdicts.flatMap(({ outcome, findings = [] }) => (outcome === worst.outcome ? findings : [])),
+    };
+  if (apps.length === 1) return verdicts[0] as Verdict;
   return {
     outcome: 'verified',
     summary: apps.length
@@ -64,9 +92,7 @@ export async function watchThemStayUp(apps: App[], context: ToolContext): Promis
 
 /** The verdict on a change that failed and was taken back. The findings are dropped: what they tell of is gone. */
 export async function wentBack(failure: Verdict, goingBack: Promise<Verdict>): Promise<Verdict> {
-  const back = await goingBack.catch((error): Verdict | Promise<Verdict> =>
-    isLinkLost(error) ? Promise.reject(error) : { outcome: 'failed', summary: messageOf(error) },
-  );
+  const back = await goingBack.catch(asFailure);
   const cause = failure.findings?.map(({ summary }) => summary).join(' ') ?? failure.summary;
   const evidence = failure.findings?.flatMap((finding) => finding.evidence).join('\n');
   return {

@@ -150,6 +150,12 @@ export const overview = readTool({
       ],
     },
     {
+      command: 'time since the last boot',
+      cues: ['last reboot', 'last boot', 'last restart'],
+      args: { only: 'load' },
+      phrasings: ['when did the server last reboot', 'when was the last boot'],
+    },
+    {
       command: 'cpu load',
       args: { only: 'load' },
       phrasings: [

@@ -161,7 +161,7 @@ export const checkImageUpdates = outboundTool({
       cues: ['update'],
       args: {},
       leadsToFix: true,
-      phrasings: ['update all apps', 'update all containers', 'update apps', 'update containers'],
+      phrasings: ['update all apps', 'update all containers', 'update apps', 'update containers', 'update everything'],
     },
   ],
   label: ({ name }) => `Look for newer versions${name ? ` of ${name}` : ''}`,

@@ -1,32 +1,36 @@
+import { byVersion } from '../../support/text.ts';
+
 /** A major number this high is a year, and a new year breaks no more than a new month. */
 const FIRST_YEAR = 2000;
 
-const shapeOf = (tag: string): string => tag.replace(/\d+/g, '0');
+/** A number that stands on its own, or counts builds. One inside a word, as in pg16 or arm32v7, names a variant. */
+const COUNTING = /(?<=(?:^|[._-])(?:v|ls|r|rc|b|beta|build)?)\d+/g;
 
-const numbersIn = (tag: string): number[] => tag.match(/\d+/g)?.map(Number) ?? [];
+const shapeOf = (tag: string): string => tag.replace(COUNTING, '0');
+
+const majorOf = (tag: string): string | undefined => /(?<=(?:^|[._-])v?)\d+/.exec(tag)?.[0];
 
 const holdsCommit = (tag: string): boolean =>
   tag.split(/[._-]/).some((part) => /^g?(?=.*\d)(?=.*[a-f])[\da-f]{7,}$/.test(part));
 
-export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
-
-export function isMajorStep(from: string, to: string): boolean {
-  const [[before], [after]] = [numbersIn(from), numbersIn(to)];
-  return before !== undefined && after !== undefined && before !== after && Math.min(before, after) < FIRST_YEAR;
+/** Also true where a tag such as `latest` does not say. */
+export function mayBeMajorStep(from: string, to: string): boolean {
+  const [before, after] = [Number(majorOf(from)), Number(majorOf(to))];
+  return from !== to && before !== after && !(before >= FIRST_YEAR && after >= FIRST_YEAR);
 }
 
 /** The best later tags of the same shape, so that 1.2-alpine leads to 1.3-alpine, and never to 1.3, 1.3.1 or 1.4-rc1. */
 export function newerTags(present: string, tags: string[]): { minor?: string; major?: string } {
-  const [first] = numbersIn(present);
-  if (first === undefined || holdsCommit(present)) return {};
+  const major = majorOf(present);
+  if (major === undefined || holdsCommit(present)) return {};
   // A date or a build number can share the shape of a version, and would outrank them all.
-  const isOfTheSeries = (tag: string): boolean => String(numbersIn(tag)[0]).length <= String(first).length + 1;
+  const isOfTheSeries = (tag: string): boolean => (majorOf(tag) ?? '').length <= major.length + 1;
   const later = tags
     .filter((tag) => shapeOf(tag) === shapeOf(present) && isOfTheSeries(tag) && byVersion(tag, present) > 0)
     .sort(byVersion);
   return {
-    minor: later.findLast((tag) => !isMajorStep(present, tag)),
-    major: later.findLast((tag) => isMajorStep(present, tag)),
+    minor: later.findLast((tag) => !mayBeMajorStep(present, tag)),
+    major: later.findLast((tag) => mayBeMajorStep(present, tag)),
   };
 }
 

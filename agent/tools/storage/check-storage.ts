@@ -7,11 +7,11 @@ import { describeDisks, vitalsFindings, vitalsGauges } from '../core/vitals.ts';
 import { reportOnEachServer } from '../each-server.ts';
 import { onServer } from '../inputs.ts';
 import { readTool, type ToolContext } from '../tool.ts';
-import { driveHealth } from './drives.ts';
+import { driveHealth, readOnlyDisks } from './drives.ts';
 import { leftoversOf } from './leftovers.ts';
 import { btrfsHealth, raidHealth, zfsHealth } from './pools.ts';
 
-export const STORAGE_CHECKS = [raidHealth, zfsHealth, btrfsHealth, driveHealth];
+export const STORAGE_CHECKS = [raidHealth, zfsHealth, btrfsHealth, driveHealth, readOnlyDisks];
 
 const WORTH_PRUNING = 1024 ** 3;
 

@@ -94,6 +94,22 @@ function verdictOf(drive: Drive): string {
   return /permission denied|not permitted/i.test(said) ? 'Takes root to read' : 'Not reported';
 }
 
+/** The kernel does this to a file system on which it has met errors. */
+export const readOnlyDisks: ServerCheck = {
+  script: sh`awk 'NR == FNR { if ($1 !~ /^#/ && $4 !~ /(^|,)ro(,|$)/) writable[$2]; next } $1 ~ /^\/dev\// && $4 ~ /^ro(,|$)/ && $2 in writable { print $2 }' /etc/fstab /proc/mounts`,
+  read: (printed, server) => ({
+    views: [],
+    findings: (printed.match(/^.+$/gm) ?? []).map((mount) => ({
+      cause: 'disk_read_only',
+      severity: 'critical',
+      target: partOf(server, 'disk', mount),
+      summary: `The disk ${mount} on ${server.title} is read-only, although it is set up to be writable.`,
+      evidence: [],
+      advice: "The kernel does that after an error. Check the drive's health, then the file system.",
+    })),
+  }),
+};
+
 export const driveHealth: ServerCheck = {
   script: sh`${has('smartctl')} || exit; echo installed
     smartctl --scan | while read -r device _ type _; do
@@ -108,6 +124,8 @@ export const driveHealth: ServerCheck = {
       .split('\n')
       .filter((line) => line.startsWith('{'))
       .map((line) => JSON.parse(line));
+    if (drives.length === 0)
+      return { ...NOTHING, note: 'smartctl reports on no drive. It sees none, or is older than version 7.' };
     const unread = drives.filter(({ smart_status }) => !smart_status);
     const rows = drives.map((drive) => [
       nameOf(drive),

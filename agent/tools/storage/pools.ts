@@ -96,17 +96,37 @@ function arrayIn(block: string): Pool {
   };
 }
 
+/** Unraid has a driver of its own, which writes variables there. */
+function unraidArrayIn(printed: string): Pool[] {
+  const [, state] = /^mdState=(\w+)/m.exec(printed) ?? [];
+  const evidence = printed.match(/^mdNum(Disabled|Missing)=[1-9].*/gm) ?? [];
+  const trouble: Pool['trouble'] = {
+    cause: 'raid_degraded',
+    severity: 'critical',
+    is: 'has a disabled or missing drive',
+    evidence,
+    advice: REPLACE,
+  };
+  return state
+    ? [{ name: 'of Unraid', state: state.toLowerCase(), trouble: evidence.length ? trouble : undefined }]
+    : [];
+}
+
+/** Synology and QNAP mirror their own system over every bay, filled or not, so those arrays never look whole. */
+const isMakersOwn = (block: string): boolean =>
+  /raid1\b/.test(block) && !block.includes('(F)') && Number(/(\d+) blocks/.exec(block)?.[1]) < 10 * 1024 ** 2;
+
+function arraysIn(printed: string): Pool[] {
+  const blocks = printed.split(/^(?=md\w+ : )/m).filter((block) => /^md\w+ : /.test(block));
+  return [
+    ...blocks.filter((block) => !(printed.startsWith('/etc/') && isMakersOwn(block))).map(arrayIn),
+    ...unraidArrayIn(printed),
+  ];
+}
+
 export const raidHealth: ServerCheck = {
-  script: sh`cat /proc/mdstat`,
-  read: (printed, server) =>
-    resultOf(
-      'RAID array',
-      printed
-        .split(/^(?=md\w+ : )/m)
-        .filter((block) => block.startsWith('md'))
-        .map(arrayIn),
-      server,
-    ),
+  script: sh`ls /etc/synoinfo.conf /etc/config/uLinux.conf; cat /proc/mdstat`,
+  read: (printed, server) => resultOf('RAID array', arraysIn(printed), server),
 };
 
 function zfsPoolIn(block: string): Pool {
@@ -144,7 +164,9 @@ function zfsPoolIn(block: string): Pool {
         severity: 'critical',
         is: `is ${state.toLowerCase()}`,
         evidence,
-        advice: REPLACE,
+        advice: field('scan').startsWith('resilver in progress')
+          ? 'It is rebuilding. Leave it on until that is done.'
+          : REPLACE,
       },
     };
   return {

@@ -4,7 +4,7 @@ import { describeLoad, describeMemory, vitalsFindings, vitalsGauges } from '../c
 import { reportOnEachServer } from '../each-server.ts';
 import { onServer } from '../inputs.ts';
 import { readTool } from '../tool.ts';
-import { restartDue } from './reboot.ts';
+import { restartDue } from './restart-due.ts';
 import { temperatures, topProcesses } from './sensors.ts';
 import { failedServices } from './services.ts';
 

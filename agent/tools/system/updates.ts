@@ -9,7 +9,7 @@ import { onServer } from '../inputs.ts';
 import { changeTool, type Draft, readTool } from '../tool.ts';
 import { factsOf, table } from '../views.ts';
 import { ageOfLists, isInstalling, type PackageManager, type PackageUpdate, packageManagerOf } from './packages.ts';
-import { restartDue } from './reboot.ts';
+import { restartDue } from './restart-due.ts';
 
 interface Installation {
   server: Server;
@@ -103,6 +103,7 @@ export const listUpdates = readTool({
         'apt',
         'reboot required',
         'reboot due',
+        'reboot needed',
         'need a reboot',
         'need a restart',
         'actualizaciones',
@@ -120,6 +121,9 @@ export const listUpdates = readTool({
         'apt upgrades',
         'check for updates',
         'is a reboot required',
+        'is a reboot due',
+        'is a reboot needed',
+        'update status',
         'does the server need a reboot',
         'gibt es Updates',
         'hay actualizaciones pendientes',

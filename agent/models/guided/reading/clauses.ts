@@ -12,6 +12,8 @@ export interface Clause {
   mentions: (Mention & { place: number; server?: string })[];
   /** Those that it names. "on nas" is taken out of the words, and any other use of the name stands as "server". */
   servers: string[];
+  /** Those that its message rules out. */
+  notOn?: string[];
   /** It is, or goes on from, a thought about doing something: "should I stop sonarr and restart plex?" */
   isMusing?: boolean;
   /** An earlier "don't" reaches this far: "don't, whatever happens, stop plex". */
@@ -39,9 +41,9 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
   for (let at = 0; at < words.length; at++) {
     const named = servers.find(({ start }) => start === at);
     if (named) {
-      open.servers.push(named.server);
+      if (!named.isRuledOut) open.servers.push(named.server);
       const before = open.mentions.at(-1);
-      if (named.isPlace && before?.end === at) before.server = named.server;
+      if (named.isPlace && !named.isRuledOut && before?.end === at) before.server = named.server;
       if (!named.isPlace) open.words.push('server');
       at = named.end - 1;
       continue;
@@ -50,12 +52,13 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
     const word = mention ? APP : (words[at] ?? BREAK);
     // "restart sonarr not radarr"
     const rulesOut = word === 'not' && open.words.at(-1) === APP && mentions.some(({ start }) => start === at + 1);
+    const excepts = /^(except|apart|skip)$/.test(word) && mentions.some(({ start }) => start > at && start <= at + 3);
     const isMark = word === BREAK || word === FULL_STOP;
     if (word === FULL_STOP) {
       sentence = [];
       sentences.push(sentence);
     }
-    if (isMark || JOINERS.has(word) || rulesOut) {
+    if (isMark || JOINERS.has(word) || rulesOut || excepts) {
       open = { words: [], mentions: [], servers: [] };
       sentence.push(open);
     }
@@ -65,7 +68,8 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
     at = mention.end - 1;
   }
   const rejoined = sentences.map((clauses) => rejoinLists(rejoinCommands(withServerLists(clauses), index)));
-  return withCorrections(rejoined.flatMap(withMood));
+  const notOn = servers.flatMap(({ server, isRuledOut }) => (isRuledOut ? [server] : []));
+  return withCorrections(rejoined.flatMap(withMood)).map((clause) => ({ ...clause, notOn }));
 }
 
 /** "reboot nas and pi" asks one thing of two servers, and "on nas, restart plex" leads with its server. */

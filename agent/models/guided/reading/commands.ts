@@ -24,6 +24,8 @@ export interface Commanded {
   isForLater: boolean;
   /** No app is named, and the words may not stand for one: "turn off ads", or "stop" alone. */
   isVague: boolean;
+  /** It is too drastic to be aimed by "it" or "them". */
+  lacksName: boolean;
 }
 
 /** `only spoken of` is a clause that opens like a command and is none: "stopping plex broke sonarr". */
@@ -42,7 +44,9 @@ export function commandIn(
 
   const openingOfTail = tail.slice(0, tail.indexOf(rest[0] ?? '') + 1);
   const isForLater = FOR_LATER.test(after);
-  const isExplained = isForLater || openingOfTail.some((word) => A_REASON.has(word));
+  // "upgrade the nas to 32 GB" gives no reason, but says what is meant.
+  const isExplained =
+    isForLater || openingOfTail.some((word) => A_REASON.has(word) && (option.needsApp || word !== 'to'));
   const leftOver = isExplained ? [] : rest;
   const saysSomethingElse =
     verb === APP ||
@@ -53,8 +57,10 @@ export function commandIn(
   const isByOneWord = mention?.by === 'purpose' && !mention.said.includes(' ');
   // "delete my photos" is not about the app that keeps them.
   if (isByOneWord && option.tool.tier === 'risky') return 'only spoken of';
+  // After a look at its logs, "delete them" does not mean the app either.
+  const lacksName = option.needsApp && option.tool.tier === 'risky' && !mention && leftOver.length === 0;
   const isVague = mention
     ? isByOneWord && !words.some((word) => DEFINITE.has(word))
     : INTERRUPTS.test(withoutOpening(words));
-  return { option, reach: phrase.filter((word) => word === APP).length, leftOver, isForLater, isVague };
+  return { option, reach: phrase.filter((word) => word === APP).length, leftOver, isForLater, isVague, lacksName };
 }

@@ -95,7 +95,7 @@ export function interpret(clause: Clause, context: Context): Reading {
 }
 
 function asCommand(
-  { option, reach, leftOver, isForLater, isVague }: Commanded,
+  { option, reach, leftOver, isForLater, isVague, lacksName }: Commanded,
   words: string[],
   details: Json,
 ): Reading | undefined {
@@ -107,6 +107,10 @@ function asCommand(
       isPlain ? wishFor(option, undefined, details) : { type: 'ask', question: 'Do you mean this?', choices },
     );
   }
+  if (lacksName)
+    return saying(
+      `I can only do that to a whole app, and by its name, as in "${option.command.replace(APP, 'jellyfin').replace('{host}', 'media.example.com')}".`,
+    );
   const asked = { type: 'app', options: [option], reach } as const satisfies Reading;
   if (isForLater) return { ...asked, doubt: ONLY_NOW };
   if (isVague) return { ...asked, doubt: 'Do you mean this?' };

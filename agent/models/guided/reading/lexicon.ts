@@ -65,7 +65,7 @@ export const TAKES_IT_BACK =
 export const CORRECTS = /^(?:(?:no|sorry|oops|wait|er) )*(?:i meant?|make that|sorry|oops|no) (?:the |my )?\{app\}$/;
 /** Clauses that only rule an app out: "not jellyfin", "plex is fine". */
 export const EXCLUDES =
-  /^(?:(?:and|but|no) )*(?:not|except|nicht) (?:the |my )?\{app\}(?: though)?$|^(?:(?:and|but) )?(?:i know )?\{app\} (?:is|works|seems) (?:fine|ok|okay)$/;
+  /^(?:(?:and|but|no) )*(?:not|except(?: for)?|skip|leave(?: out)?|apart from|other than|nicht) (?:the |my )?\{app\}(?: though| out)?$|^(?:(?:and|but) )?(?:i know )?\{app\} (?:is|works|seems) (?:fine|ok|okay)$/;
 export const ONLY_LOOKING =
   /\b(just|only|simply) (tell|explain|look|check|diagnose|curious|want to know|wondering|asking|show)|\bleave (it|them|\S+) (alone|as|be|off|stopped|down)|\bread only\b|\bhands off\b|\bon purpose\b|\b(nur|solo|juste) (sagen|wissen|dime|dis)\b|\b(sag mir|dime|dis moi) (nur|solo|juste)\b/;
 
@@ -76,6 +76,10 @@ export const MACHINES = words(
   'server servers nas computer machine box system host homelab lab pc everything all anything something docker servidor serveur',
 );
 export const ON_A_SERVER = words('on at of from for in auf en sur su op');
+
+/** The words that lead up to a server which is not meant. */
+export const RULES_OUT_A_SERVER =
+  /\b(?:but )?(?:not|except(?: for)?|instead of|rather than|other than|apart from|skip|leave(?: out)?)(?: the one)?(?: (?:on|at|from|in))?(?: (?:the|my))?(?: server)?$/;
 
 /** Once its servers are taken out, a clause like this asks the same of them: "and on pi?", "what about nas". */
 export const ONLY_A_SERVER = /^(?:(?:and|also|now|same|what|how|about|the|my|server|too|please)(?: |$))*$/;

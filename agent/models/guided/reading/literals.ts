@@ -23,8 +23,12 @@ const PATTERNS: [Literal, RegExp][] = [
     'command',
     new RegExp(String.raw`${RUN}(?: (?:the |this )?command:?|:) (?!\{command\})(.+?)(?= on [\w.-]+$|$)`, 'gim'),
   ],
+  [
+    'command',
+    /(?<=^(?:please )?run) (?!the |my |an? |apt update\b|\0)(\S+ .*?[-/|].*?|uptime|whoami|dmesg)(?= on [\w.-]+$)/gi,
+  ],
   ['url', new RegExp(String.raw`\b(https?://\S+?|${NAME}/\S*?)${END}`, 'gi')],
-  ['service', /(?<![\w@.-])([\w@.-]{1,100}\.service)\b/gi],
+  ['service', /(?<![\w@.-])([\w@.-]{1,100}\.(?:service|mount|timer|socket|scope|automount))\b/gi],
   [
     'service',
     /(?<=\b(?:the|restart|start|is|did) )(?!(?:the|a|my|this|that|any|which|every|each|failed|system)\b)([\w@-]+) (?:service|daemon|unit)\b/gi,
@@ -36,7 +40,7 @@ const PATTERNS: [Literal, RegExp][] = [
   [
     'tag',
     new RegExp(
-      String.raw`(?<=\b(?:update|upgrade|downgrade|bump)\b.{1,60} to (?:version )?)(v?\d[\w.-]*?)${END}`,
+      String.raw`(?<=\b(?:update|upgrade|downgrade|bump)\b.{1,60} to (?:version )?)(?!(?:the|latest|newest|version|an?|my|fix|get|see|make)\b|[\d.]+ ?(?:[gm]i?b?|bit)\b)(\w[\w.-]*?)${END}`,
       'gi',
     ),
   ],
@@ -44,15 +48,13 @@ const PATTERNS: [Literal, RegExp][] = [
 
 export const placeholderOf = (literal: string): string => `{${literal}}`;
 
-export function liftLiterals(message: string, namesAnApp: (text: string, isWholeName: boolean) => boolean): Lifted {
+export function liftLiterals(message: string, isAName: (text: string, literal: Literal) => boolean): Lifted {
   const found: [Literal, string][] = [];
   // Numbered for now, since a later pattern may match ahead of an earlier one.
   const marked = PATTERNS.reduce(
     (text, [literal, pattern]) =>
       text.replace(pattern, (whole, value: string) =>
-        value.includes('\0') || namesAnApp(value, literal !== 'service')
-          ? whole
-          : ` \0${found.push([literal, value.trim()]) - 1}\0 `,
+        value.includes('\0') || isAName(value, literal) ? whole : ` \0${found.push([literal, value.trim()]) - 1}\0 `,
       ),
     message.replaceAll('\0', ''),
   );

@@ -3,7 +3,7 @@ import type { ToolCall } from '../../../contract/result.ts';
 import { THIS_COMPUTER } from '../../../contract/settings.ts';
 import type { Wish } from '../wish.ts';
 import type { IntentIndex } from './intent-index.ts';
-import { DEFINITE, MACHINES, ON_A_SERVER } from './lexicon.ts';
+import { DEFINITE, MACHINES, ON_A_SERVER, RULES_OUT_A_SERVER } from './lexicon.ts';
 import type { KnownApp, Mention } from './mentions.ts';
 import { wordsOf } from './words.ts';
 
@@ -14,6 +14,8 @@ export interface ServerMention {
   server: string;
   /** It says where ("on nas"), as opposed to what ("reboot nas"). */
   isPlace: boolean;
+  /** "but not on nas", "instead of nas" */
+  isRuledOut: boolean;
 }
 
 const HERE = ['this computer', 'this machine', 'this pc', 'localhost'];
@@ -30,7 +32,8 @@ export function findServers(words: string[], servers: string[], apps: Mention[],
     const { server, name = [] } =
       names.find((each) => each.name.every((word, offset) => words[at + offset] === word)) ?? {};
     if (!server) continue;
-    const article = Number(DEFINITE.has(words[at - 1] ?? ''));
+    const isCalledServer = words[at - 1] === 'server';
+    const article = Number(isCalledServer) + Number(DEFINITE.has(words[at - 1 - Number(isCalledServer)] ?? ''));
     const isPlace = ON_A_SERVER.has(words[at - article - 1] ?? '');
     const end = at + name.length + Number(/^(server|box|machine|host)$/.test(words[at + name.length] ?? ''));
     const rival = apps.find((app) => app.start < end && app.end > at);
@@ -39,8 +42,11 @@ export function findServers(words: string[], servers: string[], apps: Mention[],
       end === at + 1 &&
       !MACHINES.has(name[0] ?? '') &&
       (server === THIS_COMPUTER || index.isTelling(name[0] ?? ''));
-    if (isPlace ? rival && (rival.end > end || rival.start < at || apps.length === 1) : rival || isTopic) continue;
-    found.push({ start: isPlace ? at - article - 1 : at, end, server, isPlace });
+    const [ruling = ''] = RULES_OUT_A_SERVER.exec(words.slice(Math.max(at - 7, 0), at).join(' ')) ?? [];
+    const losesOut = isPlace ? rival && (rival.end > end || rival.start < at || apps.length === 1) : rival || isTopic;
+    if (losesOut && !isCalledServer && !(ruling && !rival)) continue;
+    const lead = ruling ? ruling.split(' ').length : isPlace ? article + 1 : Number(isCalledServer);
+    found.push({ start: at - lead, end, server, isPlace: isPlace || ruling !== '', isRuledOut: ruling !== '' });
     at = end - 1;
   }
   return found;
@@ -53,6 +59,7 @@ export interface Whereabouts {
   /** Named anywhere in this message, and then in the turns before it, nearest first. */
   named: string[];
   earlier: string[];
+  ruledOut: string[];
 }
 
 /** Where the app that a call is about runs. */
@@ -61,12 +68,14 @@ const homesOf = ({ tool, args }: ToolCall, { index, apps }: Whereabouts): string
 
 /** The servers that a call is for: none if the tool can find out, or undefined if only the user can say. */
 function serversFor({ tool, args }: ToolCall, own: string[], whereabouts: Whereabouts): string[] | undefined {
-  const { index, servers, named, earlier } = whereabouts;
+  const { index, servers, named, earlier, ruledOut } = whereabouts;
   if (args.server || !index.takesServer(tool)) return [];
   const homes = homesOf({ tool, args }, whereabouts);
   if (homes) {
     const fitting = own.filter((server) => homes.includes(server));
     if (own.length) return fitting.length ? fitting : own.slice(0, 1);
+    // With one ruled out, the user says which of the others.
+    if (homes.some((server) => ruledOut.includes(server))) return undefined;
     const inHand = [...named, ...earlier.slice(0, 1)].find((server) => homes.includes(server));
     return homes.length < 2 ? [] : inHand ? [inHand] : undefined;
   }
@@ -79,11 +88,13 @@ function serversFor({ tool, args }: ToolCall, own: string[], whereabouts: Wherea
 export function aimAtServers(wish: Wish, own: string[], whereabouts: Whereabouts): Wish[] {
   const on = (call: ToolCall, server?: string): ToolCall =>
     server ? { tool: call.tool, args: { ...call.args, server } } : call;
-  const candidates = (call: ToolCall): string[] => homesOf(call, whereabouts) ?? whereabouts.servers;
+  const candidates = (call: ToolCall): string[] =>
+    (homesOf(call, whereabouts) ?? whereabouts.servers).filter((server) => !whereabouts.ruledOut.includes(server));
 
   if (wish.type === 'menu' || wish.type === 'ask') {
     const choices = wish.choices.flatMap(({ label, call }) => {
       const servers = serversFor(call, own, whereabouts) ?? candidates(call);
+      if (servers.length === 0 && candidates(call).length === 0) return [];
       return servers.length > 1
         ? servers.map((server) => ({ label: `${label} on ${server}`, call: on(call, server) }))
         : [{ label, call: on(call, servers[0]) }];
@@ -92,6 +103,7 @@ export function aimAtServers(wish: Wish, own: string[], whereabouts: Whereabouts
   }
   if (wish.type !== 'call') return [wish];
   const servers = serversFor(wish.call, own, whereabouts);
+  if (!servers && candidates(wish.call).length === 0) return [];
   if (servers) return servers.length ? servers.map((server) => ({ ...wish, call: on(wish.call, server) })) : [wish];
   return [
     {

@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { typedHost } from '../../../contract/hosts.ts';
 import type { ToolCall } from '../../../contract/result.ts';
+import { isLocal } from '../../../host/addresses.ts';
 import { squash } from '../../../support/text.ts';
 import { isSameCall, type Recall } from '../recall.ts';
 import { calling, type Understanding, type Wish } from '../wish.ts';
@@ -43,10 +45,17 @@ export function understand(message: string, surroundings: Surroundings, earlier:
   const { apps } = surroundings;
   const everyday = surroundings.index.narrowedTo('');
   const finder = new MentionFinder(apps, (word) => everyday.knows(word));
-  const namesAnApp = (text: string, isWholeName: boolean): boolean =>
-    apps.some(({ name }) => squash(name) === squash(text)) ||
-    (!isWholeName && finder.find(wordsOf(text)).some((mention) => mention.apps.length));
-  const lifted = liftLiterals(message, namesAnApp);
+  const names = [...apps.map(({ name }) => name), ...surroundings.servers].map(squash);
+  const lifted = liftLiterals(message, (text, literal) => {
+    // An address on the local network names an app too, and is no page to read.
+    if (literal === 'url') return isLocal(typedHost(text) ?? '');
+    return (
+      names.includes(squash(text)) ||
+      (literal === 'service' &&
+        !text.includes('.') &&
+        finder.find(wordsOf(text)).some((mention) => mention.apps.length))
+    );
+  });
   const understanding = read(lifted, finder, surroundings, earlier);
 
   // In "jellyfin.example.com is down", the address is only a way to name the app. A command's words are never read.
@@ -69,13 +78,14 @@ function read(
   const index = whole.narrowedTo(lifted.text);
   const text = wordsOf(lifted.text).join(' ');
   const literals = [...lifted.values];
-  const clauses = clausesOf(lifted.text, finder, index, servers);
+  const clauses = withServerForIt(clausesOf(lifted.text, finder, index, servers), earlier);
   const whereabouts = {
     index,
     apps,
     servers,
     named: [...new Set(clauses.flatMap((clause) => clause.servers))],
     earlier: earlier.servers,
+    ruledOut: clauses[0]?.notOn ?? [],
   };
   const resumed = goingAhead(text, clauses, index, earlier);
   if (resumed) return resumed;
@@ -83,6 +93,7 @@ function read(
   const targets = new Targets(index, apps, earlier.subjects);
   let asked: Wish[] = [];
   const prohibitions: Clause[] = [];
+  const spared: string[] = [];
   let asksForFix = false;
   for (const clause of clauses) {
     const isAboutChanging = prohibitions.length > 0 || asked.some((wish) => changes(wish, index));
@@ -103,7 +114,10 @@ function read(
       const isJustAServer = allowed.servers.length > 0 && ONLY_A_SERVER.test(allowed.words.join(' '));
       const wishes = isJustAServer ? [calling(sameElsewhere(index, earlier))] : wishesIn(allowed, targets, context);
       asked.push(...wishes.flatMap((wish) => aimAtServers(wish, serversIn(allowed, wish), whereabouts)));
-    } else targets.mentionInPassing(clause.mentions);
+    } else {
+      targets.mentionInPassing(clause.mentions);
+      spared.push(...namesIn(clause.mentions));
+    }
     asksForFix ||= !forbids && !clause.isMusing && ASKS_FOR_FIX.test(withoutOpening(clause.words));
   }
 
@@ -116,10 +130,26 @@ function read(
   asksForFix ||= wishes.some((wish) => wish.type === 'call' && wish.leadsToFix);
   // "don't touch plex, fix jellyfin"
   if (asksForFix && prohibitions.every(({ mentions }) => mentions.length))
-    return { wishes, fixes: 'always', spared: prohibitions.flatMap(({ mentions }) => namesIn(mentions)) };
+    return {
+      wishes,
+      fixes: 'always',
+      spared: [...spared, ...prohibitions.flatMap(({ mentions }) => namesIn(mentions))],
+      sparedServers: whereabouts.ruledOut,
+    };
   const wantsAdvice = HOW_TO.test(text) && !TROUBLE.test(text) && !/\bfix\b/.test(text);
   const onlyLooks = prohibitions.length > 0 || ONLY_LOOKING.test(text) || wantsAdvice;
   return { wishes, fixes: onlyLooks ? 'never' : 'unless declined' };
+}
+
+/** With no app in sight, "reboot it" is about the server that was just named. */
+function withServerForIt(clauses: Clause[], { subjects, lastCall }: Recall): Clause[] {
+  if (clauses.some(({ mentions }) => mentions.length)) return clauses;
+  let inHand = subjects.length === 0 && typeof lastCall?.args.server === 'string' ? [lastCall.args.server] : [];
+  return clauses.map((clause) => {
+    if (clause.servers.length && clause.words.includes('server')) inHand = clause.servers;
+    if (clause.servers.length || inHand.length === 0 || !clause.words.includes('it')) return clause;
+    return { ...clause, servers: inHand, words: clause.words.map((word) => (word === 'it' ? 'server' : word)) };
+  });
 }
 
 /** In "restart sonarr on nas and grafana on pi", each app has its own. */

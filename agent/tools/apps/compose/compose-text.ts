@@ -1,5 +1,5 @@
 // Reading and changing a Compose file as text, so that its comments and its layout stay.
-import { type Document, isMap, isScalar, isSeq, parseDocument, type Scalar, YAMLMap } from 'yaml';
+import { type Document, isMap, isScalar, isSeq, parseDocument, Scalar, type Tags, YAMLMap } from 'yaml';
 import { isSecretVariable } from '../../../contract/secret-shapes.ts';
 
 const OWN_FILE = /^(\.\/)?(?!\.+$)[\w.-]+$/;
@@ -12,7 +12,10 @@ export const savedLike = (saved: string, text: string): string =>
   (saved.startsWith('\uFEFF') ? '\uFEFF' : '') + (saved.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
 
 function parse(text: string): Document {
-  const document = parseDocument(text, { merge: true, logLevel: 'silent' });
+  // Numbers stay text, or 022 and a 19-digit id would be written back as others.
+  const customTags = (tags: Tags): Tags =>
+    tags.filter((tag) => typeof tag === 'string' || !/:(int|float)$/.test(tag.tag));
+  const document = parseDocument(text, { merge: true, logLevel: 'silent', customTags });
   const [error] = document.errors;
   if (error) throw new Error(`That is not valid YAML: ${error.message.split('\n')[0]?.replace(/:$/, '')}.`);
   return document;
@@ -37,9 +40,15 @@ export const secretsNeededBy = (text: string): string[] => [
   ...new Set(
     [...JSON.stringify(parse(text).toJS()).matchAll(WITHOUT_DEFAULT)]
       .map(([, braced, bare]) => braced ?? bare ?? '')
-      .filter((name) => isSecretVariable(name, 'any value')),
+      .filter((name) => name !== 'PWD' && isSecretVariable(name, 'Word')),
   ),
 ];
+
+/** Each variable that is given a value of its own, in a comment too. */
+export const assignmentsIn = (text: string): Record<string, string>[] =>
+  [...text.matchAll(/^[\s#-]{0,80}["']?([A-Z]\w*)["']?(?:=|: +)["']?(.+?)["']?(?:[ \t]+#.*)?[ \t]*$/gm)]
+    .filter(([, , value]) => !value?.includes('${'))
+    .map(([, name = '', value = '']) => ({ [name]: value }));
 
 export const definesService = (text: string, service: string): boolean => parse(text).hasIn(['services', service]);
 
@@ -75,7 +84,7 @@ export function setEntries(document: Document, path: string[], entries: Record<s
     const at = isSeq(node) ? node.items.findIndex((item) => String(item).split('=')[0] === key) : -1;
     if (value === undefined) node.delete(isSeq(node) ? (at < 0 ? node.items.length : at) : key);
     else if (isSeq(node)) node.set(at < 0 ? node.items.length : at, `${key}=${value}`);
-    else node.set(key, value);
+    else node.set(key, Object.assign(new Scalar(value), /^\d+$/.test(value) && { type: Scalar.QUOTE_DOUBLE }));
   }
   if (node.items.length === 0) document.deleteIn(path);
 }

@@ -6,6 +6,8 @@ import { publishedPorts } from '../describe.ts';
 
 export type Port = Pick<Listener, 'port' | 'protocol' | 'address'>;
 
+const DNS_PORT = 53;
+
 const isAnywhere = (address: string): boolean => ['0.0.0.0', '::'].includes(address);
 
 const overlap = (a: Port, b: Port): boolean =>
@@ -39,10 +41,13 @@ export async function requireFreePorts(wanted: Port[], server: Server, others: A
   for (const port of wanted) {
     const holder = taken.find((other) => overlap(port, other));
     if (!holder) continue;
+    const inUse = `Port ${port.port} is already in use on ${server.title}, by ${holder.program ?? 'another program'}.`;
+    if (port.port === DNS_PORT)
+      throw new Error(
+        `${inUse} A name server can use no other, so stop that one first. For systemd-resolved, set DNSStubListener=no.`,
+      );
     let free = port.port + 1;
     while ([...taken, ...wanted].some((other) => other.port === free)) free++;
-    throw new Error(
-      `Port ${port.port} is already in use on ${server.title}, by ${holder.program ?? 'another program'}. Use another, such as port ${free}.`,
-    );
+    throw new Error(`${inUse} Use another, such as port ${free}.`);
   }
 }

@@ -1,16 +1,26 @@
 import { createHash } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
+
 import { structuredPatch } from 'diff';
 import type { App } from '../../../connections/apps.ts';
 import { withVariables } from '../../../connections/compose/env-file.ts';
 import { type Config, Project } from '../../../connections/compose/project.ts';
+import { partOf } from '../../../connections/server.ts';
 import type { Exhibit } from '../../../contract/change.ts';
 import { formatList } from '../../../contract/format.ts';
 import type { Draft, ToolContext } from '../../tool.ts';
 import { factsOf } from '../../views.ts';
-import { definesService, foreignSources, plainText, savedLike, secretsNeededBy } from './compose-text.ts';
+import { lodgerWarnings } from '../lodgers.ts';
+import {
+  assignmentsIn,
+  definesService,
+  foreignSources,
+  plainText,
+  savedLike,
+  secretsNeededBy,
+} from './compose-text.ts';
+import { driftOf } from './drift.ts';
+import { type Comparison, impactOf, powerWarnings, servicesToRecreate } from './effects.ts';
 import { type Port, portsIn, requireFreePorts } from './port-clashes.ts';
-import { powersOf } from './powers.ts';
 
 /** A change to a Compose project. */
 export interface Revision {
@@ -39,11 +49,13 @@ export interface Rollout extends Pick<Revision, 'project' | 'variables' | 'refre
 
 export const NEW_SECRET = 'the-value-from-the-card';
 
-/** Once this returns, the redactor knows what the project's env file holds. */
+/** Once this returns, the redactor knows what the project's files hold. */
 export async function withSecretsLearned(opening: Promise<Project>, { redactor }: ToolContext): Promise<Project> {
   const project = await opening;
   await project.site.engine.learnAllSecrets();
   redactor.environment(project.variables);
+  for (const text of project.texts.values())
+    for (const assignment of assignmentsIn(text)) redactor.environment(assignment);
   return project;
 }
 
@@ -93,57 +105,22 @@ function requireNoNewSources({ project, file }: Revision): void {
     );
 }
 
-function servicesToRecreate(
-  { refreshed = [] }: Revision,
-  secrets: string[],
-  before: Config | undefined,
-  after: Config,
-  existing: App[],
-): string[] {
-  const services = Object.entries(after.services).filter(
-    ([name, { profiles }]) => !profiles || existing.some(({ service }) => service === name),
-  );
-  const changed = services
-    .filter(
-      ([name, service]) =>
-        existing.length === 0 ||
-        refreshed.includes(name) ||
-        !isDeepStrictEqual(service, before?.services[name]) ||
-        secrets.some((secret) => secret in (service.environment ?? {})) ||
-        (['networks', 'volumes', 'secrets', 'configs'] as const).some(
-          (key) => service[key] && !isDeepStrictEqual(before?.[key], after[key]),
-        ),
-    )
-    .map(([name]) => name);
-  // One that lives in another's network loses it when that one is replaced.
-  const lodgers = services.filter(([, { network_mode }]) => changed.some((name) => network_mode === `service:${name}`));
-  return [...new Set([...changed, ...lodgers.map(([name]) => name)])].sort();
+/** Those that the revision brings in. One that was left unset before may be so on purpose. */
+function secretsToAskFor({ project, file, secrets = [] }: Revision, isInstalled: boolean): string[] {
+  const known = [
+    ...Object.keys(project.variables),
+    ...(file && isInstalled ? secretsNeededBy(textOf(project, file.path)) : []),
+  ];
+  return [...new Set([...secrets, ...secretsNeededBy(file?.text ?? '').filter((name) => !known.includes(name))])];
 }
 
-/** Checks a revision with Compose itself, and works out what it would touch. */
-export async function planRevision(revision: Revision, context: ToolContext): Promise<Omit<Draft<Rollout>, 'title'>> {
-  const { project, file, variables, refreshed } = revision;
+async function requireNoClash(
+  { project, ports = [] }: Revision,
+  { before, after, existing }: Comparison,
+  apps: App[],
+): Promise<void> {
   const { server } = project.site;
-  requireNoNewSources(revision);
-  const needed = file ? secretsNeededBy(file.text).filter((name) => !(name in project.variables)) : [];
-  const secrets = [...new Set([...(revision.secrets ?? []), ...needed])];
-
-  const [before, after, apps] = await Promise.all([
-    // A file that is broken now can still be mended.
-    project.texts.has(project.files[0] ?? '') ? project.config().catch(() => undefined) : undefined,
-    project.config({
-      file,
-      variables: { ...variables, ...Object.fromEntries(secrets.map((name) => [name, NEW_SECRET])) },
-    }),
-    context.homelab.appsOn(server),
-  ]);
-  if (Object.keys(after.services).length === 0)
-    throw new Error('The Compose file has no services. To remove an app, delete it.');
-  const existing = apps.filter((app) => app.project === project.name);
   const others = apps.filter((app) => !existing.includes(app));
-  const services = servicesToRecreate(revision, secrets, before, after, existing);
-  const removed = existing.filter(({ service = '' }) => before?.services[service] && !after.services[service]);
-
   const namesake = others.find(({ name }) =>
     Object.values(after.services).some(({ container_name }) => container_name === name),
   );
@@ -151,55 +128,65 @@ export async function planRevision(revision: Revision, context: ToolContext): Pr
     throw new Error(
       `There is a container called ${namesake.name} on ${server.title} already. Delete it first, or choose another name.`,
     );
-  const held = existing.length ? portsIn(before) : [];
+  const held = [
+    ...(existing.length ? portsIn(before) : []).map(({ port }) => port),
+    ...existing.flatMap((app) => app.ports),
+  ];
   await requireFreePorts(
-    [...portsIn(after), ...(revision.ports ?? [])].filter(({ port }) => !held.some((own) => own.port === port)),
+    [...portsIn(after), ...ports].filter(({ port }) => !held.includes(port)),
     server,
     others,
   );
+}
 
-  const powers = services.flatMap((name) => {
-    const old = existing.length ? before?.services[name] : undefined;
-    const had = old && before ? powersOf(old, before, project.name) : [];
-    return powersOf(after.services[name] ?? {}, after, project.name).map((power) => ({
-      name,
-      power,
-      isNew: !had.includes(power),
-    }));
-  });
-  // Whoever rewrites a service inherits the powers that it already has.
-  const shown = powers.filter(({ isNew }) => isNew || file?.shown !== undefined);
+/** Checks a revision with Compose itself, and works out what it would touch. */
+export async function planRevision(revision: Revision, context: ToolContext): Promise<Omit<Draft<Rollout>, 'title'>> {
+  const { project, file, variables, refreshed = [], ports = [] } = revision;
+  const { server } = project.site;
+  requireNoNewSources(revision);
+  const apps = await context.homelab.appsOn(server);
+  const existing = apps.filter((app) => app.project === project.name);
+  const secrets = secretsToAskFor(revision, existing.length > 0);
+  const [before, after] = await Promise.all([
+    // A file that is broken now can still be mended.
+    project.texts.has(project.files[0] ?? '') ? project.config().catch(() => undefined) : undefined,
+    project.config({
+      file,
+      variables: { ...variables, ...Object.fromEntries(secrets.map((name) => [name, NEW_SECRET])) },
+    }),
+  ]);
+  if (Object.keys(after.services).length === 0)
+    throw new Error('The Compose file has no services. To remove an app, delete it.');
+  const comparison = { before, after, existing };
+  await requireNoClash(revision, comparison, apps);
+
+  const services = servicesToRecreate(comparison, refreshed, secrets);
+  const replaced = existing.filter(({ service = '' }) => services.includes(service));
+  const removed = existing.filter(({ service = '' }) => before?.services[service] && !after.services[service]);
   const warnings = [
-    ...shown.map(({ name, power, isNew }) => `${name} ${power}${isNew ? '' : ', as before'}.`),
+    ...powerWarnings(comparison, services, project.name, file?.shown !== undefined),
+    ...(await Promise.all(replaced.map((app) => (before ? driftOf(app, before, after) : [])))).flat(),
+    ...lodgerWarnings(replaced, apps),
     ...removed.map(({ name }) => `${name} is removed. Its volumes are kept.`),
   ];
-
-  const replaced = existing.filter(({ service = '' }) => services.includes(service));
+  const added = services.filter((name) => !replaced.some(({ service }) => service === name));
   const saved = file && { path: file.path, text: savedLike(project.texts.get(file.path) ?? '', file.text) };
-  const recreates = replaced.length
-    ? `${formatList(replaced.map(({ name }) => name))} will be recreated, and unavailable for a moment. Volumes and folders are kept.`
-    : '';
   return {
-    targets: [{ connection: server.name, kind: 'app', id: project.name }],
+    targets: [partOf(server, 'app', project.name)],
     details: factsOf({
       Server: server.name,
       Folder: project.folder,
-      Starts: services
-        .filter((name) => !replaced.some(({ service }) => service === name))
-        .map((name) => `${name} (${after.services[name]?.image ?? 'built there'})`)
-        .join('\n'),
-      Ports: [...new Set([...portsIn(after), ...(revision.ports ?? [])].map(({ port }) => port))].join(', '),
-      Passwords: secrets.length > 0 && `Saved in ${project.envFile}, for its owner alone`,
+      Starts: added.map((name) => `${name} (${after.services[name]?.image ?? 'built there'})`).join('\n'),
+      Ports: [...new Set([...portsIn(after), ...ports].map(({ port }) => port))].join(', '),
+      Passwords:
+        secrets.length > 0 &&
+        `Saved in ${project.envFile}, which only its owner can read. Look there for one that was generated.`,
     }),
     warnings,
     exhibits: exhibitsOf(revision, context),
     secrets,
     risky: warnings.length > 0,
-    impact:
-      recreates ||
-      (services.length
-        ? 'Missing images are downloaded first, which Stop cancels.'
-        : 'The file is saved. No container has to change.'),
+    impact: impactOf(services, replaced),
     fingerprint: createHash('sha256')
       .update(JSON.stringify([[...project.texts], existing.map(({ id }) => id)]))
       .digest('hex'),

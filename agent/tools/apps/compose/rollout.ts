@@ -1,10 +1,9 @@
 import type { App } from '../../../connections/apps.ts';
 import { withVariables } from '../../../connections/compose/env-file.ts';
-import { formatList, messageOf } from '../../../contract/format.ts';
-import { isLinkLost } from '../../../support/errors.ts';
+import { formatList } from '../../../contract/format.ts';
 import type { ApplyContext, ToolContext, Verdict } from '../../tool.ts';
 import { download } from '../download.ts';
-import { watchThemStayUp, wentBack } from '../watch.ts';
+import { asFailure, watchThemComeUp, wentBack } from '../watch.ts';
 import { containersOf, type Rollout } from './revision.ts';
 
 /** One that others wait for, such as a migration, is meant to end. */
@@ -15,7 +14,7 @@ const isMeantToEnd = ({ config }: Rollout, name: string): boolean =>
 
 async function watchServices(rollout: Rollout, services: string[], context: ToolContext): Promise<Verdict> {
   const apps = await containersOf(rollout.project, context);
-  return watchThemStayUp(
+  return watchThemComeUp(
     apps.filter(({ service = '' }) => services.includes(service) && !isMeantToEnd(rollout, service)),
     context,
   );
@@ -86,13 +85,10 @@ export async function rollOut(rollout: Rollout, context: ApplyContext): Promise<
     await project.up(services);
     return watchServices(rollout, services, context);
   };
-  const verdict = await attempt().catch((error): Verdict | Promise<Verdict> =>
-    isLinkLost(error) ? Promise.reject(error) : { outcome: 'failed', summary: messageOf(error) },
-  );
+  const verdict = await attempt().catch(asFailure);
 
-  const workedBefore =
-    replaced.length > 0 &&
-    replaced.every(({ state, service = '' }) => state === 'running' || isMeantToEnd(rollout, service));
+  const isBroken = ({ name }: App): boolean => verdict.findings?.some(({ target }) => target.id === name) ?? true;
+  const workedBefore = replaced.some((app) => app.state === 'running' && isBroken(app));
   const hasFailed = verdict.outcome === 'failed' || verdict.outcome === 'still_failing';
   if (hasFailed && (workedBefore || refreshed.length)) return wentBack(verdict, goBack(rollout, imageIds, context));
   const saved = Object.keys(context.secrets);
