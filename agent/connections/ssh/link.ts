@@ -47,7 +47,7 @@ const WHY: Record<string, string> = {
   EAI_AGAIN: 'that name does not resolve',
 };
 
-const socketOf = (channel: ClientChannel): Duplex => asSocket(channel.on('end', () => channel.close()));
+const socketOf = (channel: ClientChannel): Duplex => asSocket(channel, channel, () => channel.close());
 
 const forward = async (client: Client, host: string, port: number): Promise<Duplex> =>
   socketOf(await promisify(client.forwardOut).call(client, '127.0.0.1', 0, host, port));

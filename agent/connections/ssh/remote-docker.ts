@@ -1,5 +1,5 @@
 import { Agent } from 'node:http';
-import { Duplex } from 'node:stream';
+import type { Duplex } from 'node:stream';
 import { inspect } from 'node:util';
 import { messageOf } from '../../contract/format.ts';
 import { untilAborted } from '../../support/abort.ts';
@@ -52,7 +52,7 @@ async function clientOver(
 async function relay(shell: Shell, program: string, rights: Rights): Promise<Duplex> {
   const { stdin, stdout, stderr, close } = await shell.open(`${program} system dial-stdio`, rights);
   stderr.resume();
-  return asSocket(Duplex.from({ readable: stdout, writable: stdin }).on('close', close));
+  return asSocket(stdout, stdin, close);
 }
 
 export async function connectToRemoteDocker(name: string, link: Link, shell: Shell): Promise<DockerEndpoint> {

@@ -8,6 +8,7 @@ import {
   DEFINITE,
   FOR_LATER,
   INTERRUPTS,
+  MACHINES,
   SPEAKS_OF_ONESELF,
   TROUBLE,
   UNDOES_A_COMMAND,
@@ -51,7 +52,10 @@ export function commandIn(
   const saysSomethingElse =
     verb === APP ||
     UNDOES_A_COMMAND.test(leftOver[0] ?? '') ||
-    (phrase.includes(APP) && (TROUBLE.test(leftOver.join(' ')) || leftOver.some((word) => index.isTelling(word))));
+    (phrase.includes(APP) && TROUBLE.test(leftOver.join(' '))) ||
+    leftOver.some(
+      (word) => index.isTelling(word) && (phrase.includes(APP) || (option.needsApp && !MACHINES.has(word))),
+    );
   if (leftOver.length && saysSomethingElse) return 'only spoken of';
   const [mention] = mentions;
   const isByOneWord = mention?.by === 'purpose' && !mention.said.includes(' ');
