@@ -19,7 +19,7 @@ export async function reachOut(attempt: Attempt<OutboundTool>, consents: Consent
       title: `Reach ${formatList(distinct, { limit: 4 })}`,
       targets: distinct.map((id) => ({ connection: 'internet', kind: 'host', id })),
       details: [
-        { label: 'To', value: tool.label(args).replace(/^./, (first) => first.toLowerCase()) },
+        { label: 'Step', value: tool.label(args) },
         { label: distinct.length === 1 ? 'Host' : 'Hosts', value: distinct.join('\n') },
       ],
       exhibits: [{ type: 'command', title: 'What is sent', text: sends }],

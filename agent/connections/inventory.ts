@@ -7,8 +7,8 @@ import { sh } from './shell/script.ts';
 const PROGRAMS = [
   { name: 'Compose', version: sh`${FIND_COMPOSE}; "$@" version`, neededFor: 'install or edit apps' },
   { name: 'smartctl', version: sh`smartctl --version`, neededFor: "read the drives' health" },
-  { name: 'restic', version: sh`restic version`, neededFor: 'keep backups' },
-  { name: 'Samba', version: sh`smbd --version`, neededFor: 'share folders' },
+  { name: 'restic', version: sh`restic version` },
+  { name: 'Samba', version: sh`smbd --version` },
 ];
 
 async function engineOf(server: Server): Promise<InventoryItem> {
@@ -43,7 +43,11 @@ export async function takeInventory(server: Server): Promise<InventoryItem[]> {
     engine,
     ...PROGRAMS.map(({ name, neededFor }) => {
       const version = /\d+\.\d[\w.]*/.exec(found[name] ?? '')?.[0];
-      return { name, isThere: Boolean(version), detail: version ?? `Not installed. It is what can ${neededFor}.` };
+      return {
+        name,
+        isThere: Boolean(version),
+        detail: version ?? `Not installed${neededFor ? `. Steward needs it to ${neededFor}.` : ''}`,
+      };
     }),
   ];
 }

@@ -3,6 +3,7 @@ import type { ServerGlance } from '../contract/state.ts';
 import type { Steward } from '../steward.ts';
 import { survey } from '../tools/core/survey.ts';
 import { vitalsGauges } from '../tools/core/vitals.ts';
+import { isWorthTelling } from '../tools/each-server.ts';
 import { updatesOn } from '../tools/system/updates.ts';
 
 /** The page asks for each server apart, so that none waits for another. */
@@ -10,7 +11,7 @@ export async function glanceAt(name: string, { homelab, redactor }: Steward): Pr
   const { vitals, apps = [], findings } = await survey(homelab.server(name), homelab);
   return redactor.deep({
     isReachable: vitals !== undefined,
-    findings,
+    findings: homelab.servers().length > 1 ? findings.filter(isWorthTelling) : findings,
     gauges: vitals ? vitalsGauges(vitals) : [],
     apps: apps.map((app) => ({
       name: app.name,

@@ -8,7 +8,7 @@ import { useApp } from '../state/app.ts';
 import { act } from '../state/bridge.ts';
 import { Spinner } from '../ui/feedback.tsx';
 import { Button, IconButton } from '../ui/inputs.tsx';
-import { Row } from '../ui/layout.tsx';
+import { intoView, Row } from '../ui/layout.tsx';
 
 function Action({ step: { id, label, status, progress, outcome, result } }: { step: Step }): ReactElement {
   const dismiss = (): void => act('action.dismiss', { id });
@@ -29,8 +29,6 @@ function Action({ step: { id, label, status, progress, outcome, result } }: { st
     </div>
   );
 }
-
-const intoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
 
 /** The cards that this page's buttons have raised, and what became of them. */
 export function UnderWay(): ReactElement {

@@ -3,7 +3,7 @@ import type { ReactElement } from 'react';
 import type { ServerTest } from '../../agent/contract/state.ts';
 import { Notice } from '../ui/feedback.tsx';
 import { Button } from '../ui/inputs.tsx';
-import { Facts } from '../ui/layout.tsx';
+import { Facts, intoView } from '../ui/layout.tsx';
 
 /** What a test found there, or the key that has to be accepted first. */
 export function ServerTestView({
@@ -16,7 +16,7 @@ export function ServerTestView({
   if ('unknownKey' in test) {
     const { host, type, fingerprint } = test.unknownKey;
     return (
-      <section className="card panel stack warning" aria-label="Host key">
+      <section className="card panel stack warning" aria-label="Host key" ref={intoView}>
         <h2>Is this your server's key?</h2>
         <Facts
           facts={[

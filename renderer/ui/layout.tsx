@@ -9,6 +9,9 @@ interface PageProps {
   children: ReactNode;
 }
 
+/** As a `ref`, it scrolls to an element when that appears. */
+export const intoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'center' });
+
 export const PageHeader = ({ title, controls }: Omit<PageProps, 'children'>): ReactElement => (
   <header className="page-header">
     <h1>{title}</h1>

@@ -20,6 +20,8 @@ import { median } from './samples.ts';
 const SERVERS = 10;
 const APPS_EACH = 20;
 const ROUND_TRIPS_MS = [0, 10, 40];
+/** Left alone, V8 takes more memory the longer it is busy. In a heap of fixed size, real growth is a crash. */
+const SMALL_HEAP = ['--max-old-space-size=96', '--max-semi-space-size=16'];
 const FAULTS = ['out_of_memory', 'permission_denied', 'stopped_by_hand', 'missing_variable', 'disk_full'];
 
 const missing = await needsOfServers();
@@ -56,10 +58,11 @@ const session = {
 };
 
 async function timeOverview(args) {
-  const began = performance.now();
+  const [began, used] = [performance.now(), process.cpuUsage()];
   const step = await steward.gateway.run({ tool: 'overview', args }, session);
   if (/cannot be reached|could not check/.test(JSON.stringify(step))) throw new Error(step.result.summary);
-  return { step, ms: performance.now() - began };
+  const { user, system } = process.cpuUsage(used);
+  return { step, ms: performance.now() - began, ownMs: (user + system) / 1000 };
 }
 
 async function connectAll(roundTripMs) {
@@ -80,12 +83,13 @@ for (const roundTripMs of ROUND_TRIPS_MS) {
   const [together, alone] = [[], sites.map(() => [])];
   for (let round = 0; round < 5; round++) {
     for (const [at, { name }] of sites.entries()) alone[at].push((await timeOverview({ server: name })).ms);
-    together.push((await timeOverview({})).ms);
+    together.push(await timeOverview({}));
   }
-  const [all, slowest] = [median(together), Math.max(...alone.map(median))];
+  const [all, slowest] = [median(together.map(({ ms }) => ms)), Math.max(...alone.map(median))];
   overviews.push({
     'round trip, ms': roundTripMs,
     'all, ms': Math.round(all),
+    "this process's CPU, ms": Math.round(median(together.map(({ ownMs }) => ownMs))),
     'slowest alone, ms': Math.round(slowest),
     'ratio (≤ 2)': Number((all / slowest).toFixed(2)),
     'tokens (< 1500)': model.tokenize(resultText(step, Infinity)).length,
@@ -123,7 +127,8 @@ for (const megabytes of [16, 128, 1024]) {
   const read = async (more) => {
     const args = JSON.stringify({ name: `log-${megabytes}`, server: sites[0].name, ...more });
     const { megabytes: peak, seconds } = JSON.parse(
-      (await promisify(execFile)(process.execPath, [join(import.meta.dirname, 'read-log.ts'), args])).stdout,
+      (await promisify(execFile)(process.execPath, [...SMALL_HEAP, join(import.meta.dirname, 'read-log.ts'), args]))
+        .stdout,
     );
     return `${Math.round(peak)} MB, ${seconds.toFixed(1)} s`;
   };

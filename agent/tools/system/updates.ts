@@ -26,7 +26,8 @@ const versionsOf = ({ from, to }: PackageUpdate): string => (from ? `${from} →
 
 function waitingText(updates: PackageUpdate[]): string {
   const security = updates.filter(({ isSecurity }) => isSecurity).length;
-  return `${plural(updates.length, 'update')} waiting${security ? `, ${security} of them for security` : ''}`;
+  const share = security < updates.length ? `${security} of them ` : '';
+  return `${plural(updates.length, 'update')} waiting${security ? `, ${share}for security` : ''}`;
 }
 
 export async function updatesOn(server: Server): Promise<ToolResult> {
