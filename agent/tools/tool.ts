@@ -41,8 +41,13 @@ export interface Intent {
   args: Json;
   /** Ways to ask for it. Those of a change are commands, and one must match before it is picked unasked. */
   phrasings: string[];
-  /** It counts only for a message that holds one of these, which keeps a narrow intent from claiming everyday words. */
+  /**
+   * For a narrow intent, such as `drive|disk + failing|healthy`. It counts only for a message that holds one of them,
+   * and a read then goes before the intents that have none.
+   */
   cues?: string[];
+  /** Words that may stand anywhere in a change's command, and leave it what it is. */
+  ignoring?: string[];
   /** Picked when nothing else fits: one for a named app, and one for none. */
   isDefault?: boolean;
   /** Its app may be a whole Compose project, or one that is not installed yet. */

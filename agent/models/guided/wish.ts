@@ -8,7 +8,7 @@ export interface Choice {
 /** One thing that a message asks for. */
 export type Wish =
   /** A guess gives way to anything more exact in the same message. */
-  | { type: 'call'; call: ToolCall; isGuess?: boolean; leadsToFix?: boolean }
+  | { type: 'call'; call: ToolCall; isGuess?: boolean; isTopic?: boolean; leadsToFix?: boolean }
   /** Code has narrowed it down, and a model may pick. Without a model, the user does. */
   | { type: 'menu'; choices: Choice[]; mayBeTalk: boolean }
   /** Only the user can know. */

@@ -62,7 +62,7 @@ export const appResources = readTool({
   intents: [
     {
       command: 'resource use of all apps',
-      cues: ['the most', 'hogging', 'resources', 'stats'],
+      cues: ['app|container + the most|hogging|resources|stats|hungry'],
       args: {},
       phrasings: [
         'which app uses the most memory',
@@ -75,7 +75,7 @@ export const appResources = readTool({
     },
     {
       command: 'resource use of {app}',
-      cues: ['use', 'using', 'usage', 'resources', 'stats'],
+      cues: ['memory|ram|cpu|resources + use|using|usage|eat|take|consume', 'stats'],
       args: { name: '{app}' },
       takes: 'project',
       phrasings: [

@@ -64,7 +64,7 @@ export const listCatalog = readTool({
   intents: [
     {
       command: 'app catalog',
-      cues: ['catalog', 'catalogue', 'app store', 'i install', 'you install', 'to install'],
+      cues: ['catalog|catalogue|app store|can i install|can you install'],
       args: {},
       phrasings: [
         'what can I install',

@@ -96,11 +96,9 @@ export const updateApp = changeTool({
   intents: [
     {
       command: 'update {app} to {tag}',
+      ignoring: ['image', 'version'],
       args: { name: '{app}', tag: '{tag}' },
-      phrasings: ['update', 'upgrade', 'downgrade', 'bump'].flatMap((verb) => [
-        `${verb} {app} to {tag}`,
-        `${verb} {app} to version {tag}`,
-      ]),
+      phrasings: ['update', 'upgrade', 'downgrade', 'bump'].map((verb) => `${verb} {app} to {tag}`),
     },
   ],
   label: ({ name, tag }) => `Update ${name}${tag ? ` to ${tag}` : ''}`,

@@ -18,22 +18,7 @@ interface Subject extends Pulled {
   app: App;
 }
 
-const NEWER = [
-  'new',
-  'newer',
-  'newest',
-  'latest',
-  'update',
-  'upgrade',
-  'outdated',
-  'up to date',
-  'out of date',
-  'behind',
-  'neue',
-  'neuere',
-  'nueva',
-  'nouvelle',
-];
+const NEWER = 'newer|newest|latest|upgrade|outdated|up to date|out of date|behind|neue version|neuere|nueva|nouvelle';
 const AT_ONCE = 4;
 
 async function subjectOf(app: App): Promise<Subject[]> {
@@ -108,7 +93,11 @@ export const checkImageUpdates = outboundTool({
   intents: [
     {
       command: 'newer versions of {app}',
-      cues: NEWER,
+      cues: [
+        `${NEWER}|current|update`,
+        'new|newest|latest|recent|current|old|stale + version|image|release|one',
+        'new + released|out',
+      ],
       args: { name: '{app}' },
       takes: 'project',
       phrasings: [
@@ -129,7 +118,7 @@ export const checkImageUpdates = outboundTool({
     },
     {
       command: 'newer versions of all apps',
-      cues: NEWER,
+      cues: [`app|container|image + ${NEWER}|update|old|stale|new`, 'everything|anything + version'],
       args: {},
       phrasings: [
         'are my containers up to date',
@@ -143,14 +132,19 @@ export const checkImageUpdates = outboundTool({
     },
     {
       command: 'update {app}',
-      cues: ['update', 'upgrade', 'aktualisiere', 'actualiza', 'jour'],
+      cues: ['update|upgrade|bump|pull|latest|newest|aktualisiere|actualiza|jour'],
       args: { name: '{app}' },
       takes: 'project',
       leadsToFix: true,
+      ignoring: ['image', 'images', 'latest', 'newest', 'version', 'release', 'of'],
       phrasings: [
-        ...['update', 'upgrade'].flatMap((verb) =>
-          ['', ' to latest', ' to latest version', ' to newest version'].map((rest) => `${verb} {app}${rest}`),
-        ),
+        'update {app}',
+        'upgrade {app}',
+        'bump {app} to latest',
+        'bump {app} to newest',
+        'pull {app}',
+        'get latest {app}',
+        'get newest {app}',
         'aktualisiere {app}',
         'actualiza {app}',
         'mets à jour {app}',

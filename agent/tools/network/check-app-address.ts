@@ -129,7 +129,7 @@ export const checkAppAddress = outboundTool({
   intents: [
     {
       command: 'address of {app}',
-      cues: ['certificate', 'cert', 'ssl', 'tls', 'https', 'url', 'website', 'address'],
+      cues: ['certificate|cert|ssl|tls', 'https|url|website|address + answering|answer|reachable|valid|expire'],
       args: { name: '{app}' },
       phrasings: [
         'when does the {app} certificate expire',

@@ -118,7 +118,7 @@ export const checkNetwork = readTool({
   intents: [
     {
       command: 'addresses and open ports',
-      cues: ['port', 'listening', 'ip', 'network', 'gateway', 'nameserver'],
+      cues: ['port|listening|ip|gateway|nameserver|netstat|exposing', 'network + ok|settings|fine'],
       args: { port: '{number}' },
       phrasings: [
         'which ports are open',

@@ -63,7 +63,10 @@ export const listDevices = readTool({
   intents: [
     {
       command: 'devices on the network',
-      cues: ['devices', 'lan', 'dhcp', 'arp', 'geräte', 'on my network', 'on the network'],
+      cues: [
+        'device|dhcp|arp|neighbours|neighbors|geräte',
+        'network|lan|wifi + on my|on the|connected|hosts|machines|who',
+      ],
       args: {},
       phrasings: [
         'which devices are on my network',

@@ -22,17 +22,10 @@ export const checkSystem = readTool({
     {
       command: 'processes, services and temperatures',
       cues: [
-        'process',
-        'hogging',
-        'eating',
-        'slow',
-        'failed',
-        'systemd',
-        'temperature',
-        'temp',
-        'hot',
-        'overheating',
-        'warm',
+        'process|systemd|temperature|temps|hot|overheating|warm',
+        'cpu|memory|ram|processor + hogging|eating',
+        'server|nas|box|machine|system + slow|sluggish',
+        'failed + service|unit',
       ],
       args: {},
       phrasings: [

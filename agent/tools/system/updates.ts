@@ -19,6 +19,9 @@ interface Installation {
 }
 
 const STALE_MS = 7 * 86_400_000;
+const WAITING = 'all any whatever pending waiting outstanding available latest system os server package that are'.split(
+  ' ',
+);
 const ROWS = 40;
 const HOUR_SECONDS = 3600;
 
@@ -95,20 +98,8 @@ export const listUpdates = readTool({
     {
       command: 'system updates',
       cues: [
-        'update',
-        'upgrade',
-        'patch',
-        'up to date',
-        'outdated',
-        'packages',
-        'apt',
-        'reboot required',
-        'reboot due',
-        'reboot needed',
-        'need a reboot',
-        'need a restart',
-        'actualizaciones',
-        'jour',
+        'update|upgrade|patch|up to date|out of date|outdated|packages|apt|security fixes|waiting to be installed|anything to install|actualizaciones|jour',
+        'reboot + required|due|need',
       ],
       args: {},
       phrasings: [
@@ -181,15 +172,22 @@ export const installUpdates = changeTool({
   intents: [
     {
       command: 'install updates',
-      cues: ['update', 'upgrade', 'patch'],
+      cues: ['update|upgrade|patch|up to date'],
       args: {},
+      ignoring: WAITING,
       phrasings: [
-        ...['install', 'apply'].flatMap((verb) =>
-          ['', 'all ', 'pending ', 'waiting ', 'system ', 'os '].map((which) => `${verb} ${which}updates`),
+        ...['install', 'apply', 'run', 'do', 'kick off'].flatMap((verb) =>
+          ['updates', 'upgrades', 'patches'].map((what) => `${verb} ${what}`),
         ),
         ...['update', 'upgrade', 'patch'].flatMap((verb) =>
-          ['server', 'system', 'packages', 'nas'].map((what) => `${verb} ${what}`),
+          ['server', 'system', 'os', 'packages', 'nas'].map((what) => `${verb} ${what}`),
         ),
+        'get server up to date',
+        'get server patched',
+        'get server updated',
+        'bring server up to date',
+        'apt upgrade',
+        'run apt upgrade',
         'installiere Updates',
       ],
     },
@@ -197,10 +195,9 @@ export const installUpdates = changeTool({
       command: 'install security updates',
       cues: ['security'],
       args: { securityOnly: true },
+      ignoring: [...WAITING, 'only'],
       phrasings: ['install', 'apply'].flatMap((verb) =>
-        ['', 'only '].flatMap((only) =>
-          ['updates', 'patches', 'fixes'].map((what) => `${verb} ${only}security ${what}`),
-        ),
+        ['updates', 'patches', 'fixes', 'ones'].map((what) => `${verb} security ${what}`),
       ),
     },
   ],

@@ -58,7 +58,9 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
       sentence = [];
       sentences.push(sentence);
     }
-    if (isMark || JOINERS.has(word) || rulesOut || excepts) {
+    const joins =
+      JOINERS.has(word) && !(word === 'so' && /^(much|many|slow|full|hot|high|big|long)$/.test(words[at + 1] ?? ''));
+    if (isMark || joins || rulesOut || excepts) {
       open = { words: [], mentions: [], servers: [] };
       sentence.push(open);
     }

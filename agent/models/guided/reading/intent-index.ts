@@ -3,6 +3,7 @@ import type { Json, ToolCall } from '../../../contract/result.ts';
 import type { Intent, Tool } from '../../../tools/tool.ts';
 import { changesSomething } from '../../../tools/tool.ts';
 import type { Choice, Wish } from '../wish.ts';
+import { holdsCue } from './cues.ts';
 import { NUMBER, SIZE, withSizeMarked } from './details.ts';
 import { FILLERS, isPadding, JOINERS, STOP_WORDS, VAGUE } from './lexicon.ts';
 import { LITERALS, liftLiterals, placeholderOf } from './literals.ts';
@@ -72,13 +73,8 @@ export const wishFor = (option: Option, app?: string, details?: Json): Wish => (
   ...(option.leadsToFix && { leadsToFix: true }),
 });
 
-function isCuedBy(words: string[], { cues, needs }: Option): boolean {
-  const fits = (word = '', cue: string): boolean =>
-    stem(word) === stem(cue) || (cue.length > 5 && word[0] === cue[0] && isTypoOf(word, cue));
-  const holds = (cue: string[]): boolean =>
-    words.some((_, at) => cue.every((part, offset) => fits(words[at + offset], part)));
-  return needs.every((placeholder) => words.includes(placeholder)) && (cues?.map(wordsOf).some(holds) ?? true);
-}
+const isCuedBy = (words: string[], { cues, needs }: Option): boolean =>
+  needs.every((placeholder) => words.includes(placeholder)) && (!cues || holdsCue(words, cues));
 
 /** A text search over every tool's phrasings. A word counts for more the fewer intents use it. */
 export class IntentIndex {
@@ -154,10 +150,22 @@ export class IntentIndex {
     return !STOP_WORDS.has(word) && (this.#weights.get(stem(word)) ?? 0) > VAGUE_WEIGHT;
   }
 
+  pointsTo(option: Option, word: string): boolean {
+    const users = this.#users.get(stem(word)) ?? [];
+    return this.isTelling(word) && users.includes(option) && !users.some(({ isDefault }) => isDefault);
+  }
+
   /** The one read whose phrasings use this word, if there is only one. */
   ownerOf(word: string): Option | undefined {
     const users = this.#users.get(stem(word))?.filter(({ isChange }) => !isChange);
     return users?.length === 1 && this.isTelling(word) ? users[0] : undefined;
+  }
+
+  /** The narrow reads that these words point to, the likeliest first. */
+  topicsIn(words: string[]): Option[] {
+    return this.reads(words).flatMap(({ option }) =>
+      (option.cues || option.needs.length) && isCuedBy(words, option) ? [option] : [],
+    );
   }
 
   reads(words: string[]): Match[] {
@@ -189,9 +197,11 @@ export class IntentIndex {
     const marked = withSizeMarked(words);
     const found = this.#commands.flatMap(({ option, words: wanted }) => {
       const withoutApp = wanted.filter((word) => word !== APP);
+      const isIdle = (word: string): boolean => isPadding(word) || (option.ignoring?.includes(word) ?? false);
       const parts =
-        this.#around(marked, wanted) ?? (words.includes(APP) ? undefined : this.#around(marked, withoutApp));
-      return parts ? [{ option, ...parts, rest: parts.tail.filter((word) => !isPadding(word)) }] : [];
+        this.#around(marked, wanted, isIdle) ??
+        (words.includes(APP) ? undefined : this.#around(marked, withoutApp, isIdle));
+      return parts ? [{ option, ...parts, rest: parts.tail.filter((word) => !isIdle(word)) }] : [];
     });
     return found.sort((a, b) => a.rest.length - b.rest.length)[0];
   }
@@ -228,7 +238,11 @@ export class IntentIndex {
       ?.option;
   }
 
-  #around(words: string[], wanted: string[]): Omit<Command, 'option' | 'rest'> | undefined {
+  #around(
+    words: string[],
+    wanted: string[],
+    isIdle: (word: string) => boolean,
+  ): Omit<Command, 'option' | 'rest'> | undefined {
     let matched = 0;
     let start = 0;
     for (const [at, word] of words.entries()) {
@@ -240,7 +254,7 @@ export class IntentIndex {
         (!next.startsWith('{') && !this.knows(word) && isTypoOf(word, next))
       )
         matched++;
-      else if (!isPadding(word)) return undefined;
+      else if (!isIdle(word)) return undefined;
       if (matched === wanted.length) return { lead: words.slice(0, start), phrase: wanted, tail: words.slice(at + 1) };
     }
     return undefined;

@@ -2,6 +2,7 @@ import type { Json } from '../../../contract/result.ts';
 import type { Wish } from '../wish.ts';
 import type { Clause } from './clauses.ts';
 import { type Commanded, commandIn } from './commands.ts';
+import { holdsCue } from './cues.ts';
 import { SIZE } from './details.ts';
 import { callFor, choiceOf, type IntentIndex, type Match, type Option, wishFor } from './intent-index.ts';
 import {
@@ -11,6 +12,7 @@ import {
   FILLERS,
   GENERAL_QUESTION,
   HOW_TO,
+  INDEFINITE,
   MACHINES,
   ON_A_SERVER,
   OWNERSHIP,
@@ -60,6 +62,8 @@ export interface Context {
   subject?: string;
   followsTalk: boolean;
   namesServer: boolean;
+  /** All the words of the message. */
+  message: string[];
   /** What the clause gives for an intent's placeholders. */
   details: Json;
 }
@@ -73,7 +77,7 @@ const saying = (text: string): Reading => wishing({ type: 'say', text });
 export function interpret(clause: Clause, context: Context): Reading {
   const { words } = clause;
   const text = withoutOpening(words);
-  if (GENERAL_QUESTION.test(text)) return wishing({ type: 'talk' });
+  if (GENERAL_QUESTION.test(text) && !context.namesServer) return wishing({ type: 'talk' });
   const goesOnTalking =
     context.followsTalk &&
     words[0] === 'and' &&
@@ -89,6 +93,8 @@ export function interpret(clause: Clause, context: Context): Reading {
   if (commanded) return commanded;
   const [, verb] = (!clause.isMusing && BEYOND_STEWARD.exec(text)) || [];
   if (verb) return saying(`I cannot ${verb} an app. I can start, stop, restart, update or delete it.`);
+  const topical = aboutATopic(clause, context);
+  if (topical) return topical;
   return words.includes(APP)
     ? aboutAnApp({ ...clause, isMusing: clause.isMusing || isSpokenOf }, context)
     : aboutNoApp(words, context);
@@ -119,6 +125,44 @@ function asCommand(
   if (isAboutMachine(leftOver)) return saying('I do that to apps, one by one. Tell me which app.');
   return leftOver.length <= LONGEST_UNKNOWN_NAME ? unknownApp(option, leftOver, words) : undefined;
 }
+
+/** A narrow read whose cue is in the clause. Trouble with an app is for its diagnosis, whatever else is spoken of. */
+function aboutATopic(
+  { words, mentions }: Clause,
+  { index, subject, details, namesServer, message }: Context,
+): Reading | undefined {
+  const isTroubled = TROUBLE.test(words.join(' '));
+  const topics = index
+    .topicsIn(words)
+    .filter((option) => !isTroubled || option.cues || message.some((word) => index.pointsTo(option, word)));
+  const [ofAnApp, ofNoApp] = [topics.find(({ needsApp }) => needsApp), topics.filter(({ needsApp }) => !needsApp)];
+  const isNamed = mentions.some(({ by }) => by === 'name');
+  const isAboutAnApp =
+    mentions.length > 0 ||
+    (subject !== undefined && !namesServer && !isAboutMachine(words) && ofNoApp.every(({ args }) => !args.host));
+  if (ofAnApp && isAboutAnApp && (mentions.length || !/\b(apps|containers|images|servers)\b/.test(words.join(' '))))
+    return isTroubled ? undefined : ofApp(ofAnApp);
+
+  // Of two that fit, the one with more to its cue says more: "container updates" are not the system's.
+  const [option] = ofNoApp.toSorted((a, b) => Number(isNarrow(b, words)) - Number(isNarrow(a, words)));
+  if (!option || isNamed) return undefined;
+  const isOwn = namesServer || option.needs.length > 0 || OWNERSHIP.test(message.join(' '));
+  const unknown = words.filter((word) => !index.knows(word) && !MACHINES.has(word));
+  const mayBeTalk =
+    !isOwn && words[0] !== 'any' && unknown.length + Number(words.some((word) => INDEFINITE.has(word))) > 1;
+  return wishing(
+    mayBeTalk
+      ? { type: 'menu', choices: [choiceOf(option, '', details)], mayBeTalk }
+      : { type: 'call', call: callFor(option, undefined, details), isTopic: true },
+  );
+}
+
+const isNarrow = ({ cues = [], needs }: Option, words: string[]): boolean =>
+  needs.length > 0 ||
+  holdsCue(
+    words,
+    cues.filter((cue) => cue.includes('+')),
+  );
 
 function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited, details }: Context): Reading {
   const { diagnosis, survey } = index;
@@ -177,9 +221,7 @@ function aboutNoApp(words: string[], { index, subject, details, namesServer }: C
     .filter(({ score }) => score >= POSSIBLE)
     .map(widen)
     .filter(({ option }, at, all) => all.findIndex((other) => other.option === option) === at);
-  // "any updates?" is not worth asking "of which app?" about.
-  const standsAlone = ({ option, score }: Match): boolean => !option.needsApp && !option.isDefault && score >= SURE;
-  const [first, second] = !app && ranked.some(standsAlone) ? ranked.filter(({ option }) => !option.needsApp) : ranked;
+  const [first, second] = ranked;
   // "is the cpu ok" fits the question about everything too, but says more.
   const topical = first?.option.isDefault
     ? ranked.find(({ option }) => namesItsTopic(option, words, index))

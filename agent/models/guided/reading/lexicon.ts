@@ -73,7 +73,7 @@ export const KINDS = words(
   'container containers app apps application service server instance stack thing docker dienst contenedor conteneur',
 );
 export const MACHINES = words(
-  'server servers nas computer machine box system host homelab lab pc everything all anything something docker servidor serveur',
+  'server servers nas computer machine machines box boxes system host homelab lab pc everything all anything something docker servidor serveur',
 );
 export const ON_A_SERVER = words('on at of from for in auf en sur su op');
 
@@ -112,7 +112,7 @@ export const EVERYTHING =
   /\b(everything|anything|all|else|overall|overview|status report|(how is|check|is) (the |my |our )?(server|nas|system|homelab|box|machine)|alles|todo|tout|tutto|tudo)\b/;
 /** Signs that a question is about the user's own machine, here and now. */
 export const OWNERSHIP =
-  /\b(my|our|we|am i|do i have|have i|i have|i am|the (server|nas|box|machine|system|host|disks?|drives?)|right now|currently|at the moment|left|mein\w*|mis?|mon|mes|mio|meu|mijn)\b/;
+  /\b(my|our|we|which (servers?|box(es)?|machines?)|am i|do i have|have i|i have|i am|the (server|nas|box|machine|system|host|disks?|drives?)|right now|currently|at the moment|left|mein\w*|mis?|mon|mes|mio|meu|mijn)\b/;
 /** How a question about the world can open. */
 export const WONDERING =
   /^(what|which|who|why (do|would|should|use)|how (do|does|can|should|would|to|often|many|much)|should i|is it|are|does|do|explain|tell me|any (tips|advice))\b/;
@@ -127,6 +127,9 @@ export const CONTINUES = /^(and|also|now|then|und|y|et|e|en)\b|\bsame\b|\b(too|a
 
 export const GO_AHEAD =
   /^((yes|yeah|yep|sure|ok|okay|please|alright|now|then|great|good|fine|sounds good|looks good) )*(yes|yeah|yep|sure|go ahead|go for it|go on|do it|do that|do (both|them|all)( of (it|them))?|do so|proceed|continue|apply (it|that|the fix)|(apply|install) (them|those)( all)?|make it so|try again|(carry|carry it) out|(run|execute|carry out) (the|that) plan|ja|mach das|mach es|leg los|si|adelante|hazlo|oui|vas y)( (please|now|then|thanks|and do it|with (it|that|the plan)))*$/;
+/** After a question about updates in the same message. The fixes are there only if there is something to install. */
+export const AND_APPLY_THEM =
+  /^(?:and |so |then )?(?:if (?:so|not|there (?:is|are)(?: one| any)?) )?(?:please |go ahead )?(?:install|apply|update|upgrade) (?:it|them|those)(?: all)?(?: please| for me)?$/;
 export const MERELY_AGREES = /^((yes|yeah|yep|sure|ok|okay|please|ja|si|oui) ?)+$/;
 export const ASKS_FOR_FIX = /^(?:fine )?(fix|repair|sort (it )?out|repariere?|arregla|repare)\b/;
 

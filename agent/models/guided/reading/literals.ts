@@ -27,6 +27,7 @@ const PATTERNS: [Literal, RegExp][] = [
     'command',
     /(?<=^(?:please )?run) (?!the |my |an? |apt update\b|\0)(\S+ .*?[-/|].*?|uptime|whoami|dmesg)(?= on [\w.-]+$)/gi,
   ],
+  ['host', new RegExp(String.raw`\bhttps?://(${NAME})/?(?= (?:still )?(?:resolv|point))`, 'gi')],
   ['url', new RegExp(String.raw`\b(https?://\S+?|${NAME}/\S*?)${END}`, 'gi')],
   ['service', /(?<![\w@.-])([\w@.-]{1,100}\.(?:service|mount|timer|socket|scope|automount))\b/gi],
   [

@@ -11,6 +11,7 @@ import { goingAhead } from './go-ahead.ts';
 import { callFor, type IntentIndex, type Option } from './intent-index.ts';
 import { type Context, interpret } from './interpret.ts';
 import {
+  AND_APPLY_THEM,
   ASKS_FOR_FIX,
   CONTINUES,
   HOW_TO,
@@ -24,7 +25,7 @@ import {
   TROUBLE,
   withoutOpening,
 } from './lexicon.ts';
-import { type Lifted, liftLiterals, takeLiterals } from './literals.ts';
+import { type Lifted, liftLiterals, placeholderOf, takeLiterals } from './literals.ts';
 import { type KnownApp, MentionFinder, namesIn } from './mentions.ts';
 import { withoutProhibition } from './prohibition.ts';
 import { oneOf, resolveReference } from './references.ts';
@@ -43,8 +44,13 @@ export interface Surroundings {
 /** Reads one message, clause by clause, into what it asks for. No model takes part. */
 export function understand(message: string, surroundings: Surroundings, earlier: Recall): Understanding {
   const { apps } = surroundings;
-  const everyday = surroundings.index.narrowedTo('');
-  const finder = new MentionFinder(apps, (word) => everyday.knows(word));
+  // Beside a host name, "dns" is what is asked about. Without one, it is what an app is for.
+  const finderFor = ({ values }: Lifted): MentionFinder => {
+    const everyday = surroundings.index.narrowedTo(values.map(([literal]) => placeholderOf(literal)).join(' '));
+    return new MentionFinder(apps, (word) => everyday.knows(word));
+  };
+  const plain = { text: message, values: [] };
+  const finder = finderFor(plain);
   const names = [...apps.map(({ name }) => name), ...surroundings.servers].map(squash);
   const lifted = liftLiterals(message, (text, literal) => {
     // An address on the local network names an app too, and is no page to read.
@@ -56,14 +62,14 @@ export function understand(message: string, surroundings: Surroundings, earlier:
         finder.find(wordsOf(text)).some((mention) => mention.apps.length))
     );
   });
-  const understanding = read(lifted, finder, surroundings, earlier);
+  const understanding = read(lifted, lifted.values.length ? finderFor(lifted) : finder, surroundings, earlier);
 
   // In "jellyfin.example.com is down", the address is only a way to name the app. A command's words are never read.
   const used = understanding.wishes.flatMap(callsIn).flatMap(({ args }) => Object.values(args));
   const stands =
     lifted.values.length === 0 ||
     lifted.values.some(([literal, value]) => literal === 'command' || used.includes(value));
-  return stands ? understanding : read({ text: message, values: [] }, finder, surroundings, earlier);
+  return stands ? understanding : read(plain, finder, surroundings, earlier);
 }
 
 const callsIn = (wish: Wish): ToolCall[] =>
@@ -96,6 +102,14 @@ function read(
   const spared: string[] = [];
   let asksForFix = false;
   for (const clause of clauses) {
+    if (
+      !clause.isNegated &&
+      AND_APPLY_THEM.test(clause.words.join(' ')) &&
+      asked.some((wish) => wish.type === 'call' && /update/.test(wish.call.tool))
+    ) {
+      asksForFix = true;
+      continue;
+    }
     const isAboutChanging = prohibitions.length > 0 || asked.some((wish) => changes(wish, index));
     const takesItBack = isAboutChanging && TAKES_IT_BACK.test(clause.words.join(' '));
     if (takesItBack) asked = asked.filter((wish) => !changes(wish, index));
@@ -107,6 +121,7 @@ function read(
       inherited,
       subject: targets.subjects[0]?.[0],
       followsTalk: asked.at(-1)?.type === 'talk',
+      message: text.split(' '),
       namesServer: clause.servers.length > 0,
       details: takeLiterals(clause.words, literals),
     };
@@ -121,7 +136,7 @@ function read(
     asksForFix ||= !forbids && !clause.isMusing && ASKS_FOR_FIX.test(withoutOpening(clause.words));
   }
 
-  const definite = withoutPreamble(asked.filter(isDefinite), index);
+  const definite = withoutPreamble(withoutAsides(asked.filter(isDefinite), index), index);
   const wishes = definite.length
     ? definite
     : prohibitions.length
@@ -216,6 +231,12 @@ const isDefinite = (wish: Wish, at: number, all: Wish[]): boolean =>
   wish.type !== 'talk' &&
   !(wish.type === 'menu' && wish.mayBeTalk) &&
   all.findIndex((other) => isDeepStrictEqual(other, wish)) === at;
+
+/** Beside a clear topic, a clause that could only be guessed at is chatter: "I haven't logged in for a while". */
+function withoutAsides(wishes: Wish[], index: IntentIndex): Wish[] {
+  const isOpen = (wish: Wish): boolean => wish.type === 'menu' || (wish.type === 'ask' && !changes(wish, index));
+  return wishes.some((wish) => wish.type === 'call' && wish.isTopic) ? wishes.filter((wish) => !isOpen(wish)) : wishes;
+}
 
 /** In "something is wrong, jellyfin is down", the first half only leads up to the second. */
 function withoutPreamble(wishes: Wish[], index: IntentIndex): Wish[] {
