@@ -35,6 +35,7 @@ const REDRAWN = 'Things changed after the last card was drawn, so here it is aga
 const MAX_DRAWS = 5;
 const LOOK_AGAIN_MS = 4000;
 const LOOKS_AFTER_A_DROP = 150;
+const LOOKS_AFTER_A_BAD_VERDICT = 15;
 
 /** The one path of every change: prepare, decide, recheck, apply, verify, record. */
 export class ChangePath {
@@ -159,18 +160,16 @@ export class ChangePath {
     );
   }
 
-  /** Only looks. A change is never sent twice. */
+  /** Only looks: a change is never sent twice. It may still be under way there, so a bad verdict gets a few more looks. */
   async #checkOnceBack({ tool, context }: Change, { entry, data }: Applied): Promise<void> {
     const { signal } = this.#closing;
-    for (let look = 0; tool.verify && look < LOOKS_AFTER_A_DROP && !signal.aborted; look++) {
+    for (let looks = LOOKS_AFTER_A_DROP; tool.verify && looks > 0 && !signal.aborted; looks--) {
       const verdict = await sleep(LOOK_AGAIN_MS, undefined, { ref: false, signal })
         .then(() => tool.verify?.(data, { ...context, signal }))
         .catch(() => undefined);
-      if (verdict && !signal.aborted)
-        return void this.#conclude(entry, {
-          ...verdict,
-          summary: `Checked once the connection was back. ${verdict.summary}`,
-        });
+      if (!verdict || signal.aborted) continue;
+      this.#conclude(entry, { ...verdict, summary: `Checked once the connection was back. ${verdict.summary}` });
+      looks = verdict.outcome === 'verified' ? 0 : Math.min(looks, LOOKS_AFTER_A_BAD_VERDICT);
     }
   }
 

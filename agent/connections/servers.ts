@@ -117,7 +117,8 @@ export class Servers {
         ? this.#here(this.#settings.read().thisComputer)
         : this.#overSsh(this.#connection(name), {}, accepted);
     const test = await this.#test(fresh);
-    if (server.isOff || server.name === THIS_COMPUTER) this.#reopen(name);
+    server.shell.forgetSudoRefusal();
+    if (server.isOff) this.#reopen(name);
     return test;
   }
 

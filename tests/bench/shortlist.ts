@@ -1,4 +1,4 @@
-// Which way of narrowing 60 tools and 200 apps to a menu is better: Steward's text search, or an embedding model?
+// Which way of narrowing many tools and 200 apps to a menu is better: Steward's text search, or an embedding model?
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -14,6 +14,6 @@ export const madeUp = readFileSync(new URL('made-up-tools.txt', import.meta.url)
     questions: questions.split(' | '),
   }));
 
-export const manyTools = [...FAMILIES.flatMap(({ tools }) => tools), ...madeUp].slice(0, 60);
+export const manyTools = [...FAMILIES.flatMap(({ tools }) => tools), ...madeUp];
 
 export const manyApps = ['jellyfin', 'vaultwarden', ...Array.from({ length: 198 }, (_, number) => `worker-${number}`)];

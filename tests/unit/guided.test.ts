@@ -46,8 +46,8 @@ test.each([
   ['worker-117 logs', 'logs worker-117'],
   ['is the mail queue backed up', 'mail_queue'],
   ['how much memory is free', 'memory'],
-])('among 60 tools and 200 apps, "%s" is still read rightly', (message, expected) => {
-  expect([manyTools.length, manyApps.length]).toEqual([60, 200]);
+])('among over 60 tools and 200 apps, "%s" is still read rightly', (message, expected) => {
+  expect([manyTools.length > 60, manyApps.length]).toEqual([true, 200]);
   const [wish, ...others] = readAll([message], new IntentIndex(manyTools), knownApps(manyApps)).wishes;
   const offered = (wish.choices ?? [wish]).map(({ call }) => shorthand(call));
   expect([offered[0], others]).toEqual([expected, []]);

@@ -111,6 +111,10 @@ export class Shell {
     return this.#sudoRefusal;
   }
 
+  forgetSudoRefusal(): void {
+    this.#sudoRefusal = undefined;
+  }
+
   async requireRoot(): Promise<void> {
     const refusal = await this.whyNotRoot();
     if (refusal) throw new Error(`That takes root. ${refusal}`);

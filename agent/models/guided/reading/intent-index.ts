@@ -229,7 +229,8 @@ export class IntentIndex {
     const plain = index
       .search(words.filter((word) => index.knows(word)))
       .filter(({ score }, place) => place < 2 && score >= PLAINLY);
-    return [...new Set(plain.map(({ option }) => option.tool.family))];
+    const options = [...index.topicsIn(words).slice(0, 1), ...plain.map(({ option }) => option)];
+    return [...new Set(options.map(({ tool }) => tool.family))];
   }
 
   /** The change whose verb is among these words, wherever it stands. */
