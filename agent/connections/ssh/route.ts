@@ -67,7 +67,7 @@ function withIncludes(file: string, depth = 0): string {
       .flatMap((pattern) => globSync(typedPath(pattern, sshFolder())).sort())
       .map((each) => `${withIncludes(each, depth + 1)}\n${enclosing(at)}`)
       .join('\n');
-  const text = readFileSync(file, 'utf8').trim().replaceAll('\r', '');
+  const text = readFileSync(file, 'utf8').trim().replace(/\r\n?/g, '\n');
   return depth < MAX_DEPTH ? text.replace(/^[ \t]*include[ \t=]+(.+)$/gim, included) : text;
 }
 
