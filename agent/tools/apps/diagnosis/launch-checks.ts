@@ -54,9 +54,9 @@ export const portTaken: Check = (evidence) => {
     /address (?:already )?in use|port is already allocated|EADDRINUSE|port \d+ is (?:already )?in use/i,
   );
   if (!line) return undefined;
-  // Many programs name the port only in the line before the error.
+  // Many programs name the port only in the line before the error, which Docker can log after it if the streams differ.
   const at = evidence.lastWords.indexOf(line);
-  const named = PORT.exec(evidence.lastWords.slice(at, at + 2).join('\n'));
+  const named = PORT.exec([at, at + 1, at - 1].map((each) => evidence.lastWords[each]).join('\n'));
   const published = publishedPorts(evidence.container);
   const port = named?.[1] ?? named?.[2] ?? (published.length === 1 ? published[0]?.host : undefined);
   const holder = evidence.neighbours.find(({ ports, state }) => state === 'running' && ports.includes(Number(port)));
