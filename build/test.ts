@@ -5,8 +5,8 @@ import { needsOfLab, needsOfServers } from './lab/needs.ts';
 import { hasMicromamba } from './setup/conda.mjs';
 import { DEBIAN_PACKAGES, ensureDebianPackages } from './setup/debian.ts';
 import { ensureElectron } from './setup/electron.ts';
-import { llamaCppProgram, prepareModel } from './setup/model.ts';
-import { root, runPackage } from './setup/processes.ts';
+import { llamaCppProgram, preparedModel, prepareModel } from './setup/model.ts';
+import { root, run, runPackage } from './setup/processes.ts';
 
 interface Count {
   passed: number;
@@ -55,10 +55,20 @@ const vitest = (project: string) => (filters: string[]) =>
     (report) => ({ passed: report.numPassedTests, failed: report.numTotalTests - report.numPassedTests }),
   );
 
+let modelUnderWay: Promise<unknown> | undefined;
+
+/** On a new machine, the model is fetched while the first tiers run. If that fails, its own tier tries again. */
+async function startPreparingModel(): Promise<void> {
+  if (preparedModel() || (await needsOfServers())) return;
+  const script = "await (await import('./build/setup/model.ts')).prepareModel()";
+  modelUnderWay = run('nice', [process.execPath, '--input-type=module', '-e', script]);
+}
+
 async function needsOfModel(): Promise<string | undefined> {
   const missing = await needsOfLab();
   if (missing) return missing;
   if (!hasMicromamba()) return 'install micromamba, which fetches the programs that convert and serve the test model.';
+  await modelUnderWay;
   await prepareModel();
   llamaCppProgram('llama-server');
   return undefined;
@@ -95,6 +105,7 @@ const TIERS: Record<string, Tier> = {
 /** `npm test`, or `npm test -- TIER [FILTER…]`. Tiers run one after another: two inferences at once would starve each other. */
 export async function test([only, ...filters]: string[]): Promise<number> {
   if (only && !TIERS[only]) throw new Error(`There is no tier "${only}". There are: ${Object.keys(TIERS).join(', ')}.`);
+  if (!only) await startPreparingModel();
   const total = { passed: 0, failed: 0, skipped: 0 };
   const lines: string[] = [];
   for (const [name, tier] of Object.entries(TIERS)) {
