@@ -2,9 +2,13 @@ import { join } from 'node:path';
 import { AuditLog } from './changes/audit.ts';
 import { ChangePath } from './changes/change-path.ts';
 import { Consents } from './changes/consent.ts';
+import { ProposalDesk } from './changes/proposal-desk.ts';
+import { Proposals } from './changes/proposals.ts';
 import { closeOrphanedWork } from './changes/recovery.ts';
 import { Requests } from './changes/requests.ts';
+import { Repositories } from './connections/backups/repositories.ts';
 import { Homelab } from './connections/homelab.ts';
+import { Places } from './connections/places/places.ts';
 import { Servers } from './connections/servers.ts';
 import { BUILT_IN, type ModelRef, type Settings } from './contract/settings.ts';
 import { Network, type Wires } from './host/network.ts';
@@ -47,7 +51,11 @@ export class Steward {
   readonly network: Network;
   readonly chats: ChatStore;
   readonly requests: Requests;
+  readonly proposals: Proposals;
+  readonly proposalDesk: ProposalDesk;
   readonly audit: AuditLog;
+  readonly places: Places;
+  readonly repositories: Repositories;
   readonly servers: Servers;
   readonly homelab: Homelab;
   readonly gateway: Gateway;
@@ -77,23 +85,42 @@ export class Steward {
     this.chats = new ChatStore(this.#database, this.#lease.owner);
     this.requests = new Requests(this.#database, this.#lease.owner, events);
     this.audit = new AuditLog(this.#database, this.#lease.owner);
+    this.proposals = new Proposals(this.#database, this.#lease.owner, events, redactor);
     this.#lease.dropDeadOwners();
     closeOrphanedWork(this);
 
-    const { chats, requests, audit } = this;
+    const { chats, requests, proposals, audit } = this;
     const grants = new ChatGrants();
     const secrets = new Secrets(keychain, (secret) => redactor.learn(secret));
     this.servers = new Servers(home, this.settings, secrets, network);
     const homelab = new Homelab(this.servers, redactor);
     this.homelab = homelab;
+    this.places = new Places(this.settings, homelab, home);
+    this.repositories = new Repositories({ settings: this.settings, homelab, secrets, network });
+    const { places, repositories } = this;
     const consents = new Consents({ requests, audit, grants, redactor, settings });
-    const changes = new ChangePath({ consents, audit, redactor });
+    const changes = new ChangePath({ consents, audit, proposals, redactor });
     this.#changes = changes;
-    this.gateway = new Gateway({ toolbox, changes, consents, requests, homelab, network, redactor, settings });
+    this.gateway = new Gateway({
+      toolbox,
+      changes,
+      consents,
+      requests,
+      proposals,
+      chats,
+      audit,
+      homelab,
+      places,
+      repositories,
+      network,
+      redactor,
+      settings,
+    });
+    this.proposalDesk = new ProposalDesk({ proposals, chats, audit, redactor, gateway: this.gateway });
     this.actions = new Actions(this.gateway);
 
     const onChange = (): void => this.onModelsChange();
-    const world = worldOf(toolbox.tools, homelab);
+    const world = worldOf(toolbox.tools, homelab, places);
     this.providers = new Providers(this.settings, secrets, network);
     this.library = new ModelLibrary({ home, settings: this.settings, network, onChange });
     this.modelHost = new ModelHost({
@@ -110,7 +137,11 @@ export class Steward {
       world,
     });
 
-    const familiesFor = (question: string): string[] => world.index.familiesFor(question);
+    const familiesFor = (question: string): string[] =>
+      world.index.familiesFor(
+        question,
+        places.all().map(({ name }) => name),
+      );
     this.conversations = new Conversations({
       chats,
       events,
@@ -141,7 +172,12 @@ export class Steward {
 
   /** Ends what is under way. A change that is being applied finishes first. */
   async close(): Promise<void> {
-    await Promise.all([this.conversations.quit(), this.actions.stopAll(), this.library.pauseAll()]);
+    await Promise.all([
+      this.conversations.quit(),
+      this.actions.stopAll(),
+      this.proposalDesk.stopAll(),
+      this.library.pauseAll(),
+    ]);
     this.#changes.close();
     this.servers.close();
     this.modelHost.close();

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { app, dialog } from 'electron';
 import { messageOf } from '../agent/contract/format.ts';
+import { waitingIn } from '../agent/contract/proposal.ts';
 import { ensureHome } from '../agent/host/home.ts';
 import { Steward } from '../agent/steward.ts';
 import { StatePublisher } from '../agent/view/app-state.ts';
@@ -25,9 +26,10 @@ function run(home: string): void {
   answerCommands(window, commandDispatcher(steward, state));
   steward.events.listen((event) => {
     window.send(event);
-    if (event.type !== 'state.changed' || !event.state.requests) return;
-    tray.list(event.state.requests);
-    announcer.update(event.state.requests);
+    if (event.type !== 'state.changed' || !(event.state.requests || event.state.proposals)) return;
+    const waiting = waitingIn({ requests: steward.requests.pending(), proposals: steward.proposals.list() });
+    tray.list(waiting);
+    announcer.update(waiting);
   });
   void state.publishAll();
   window.show();

@@ -1,13 +1,22 @@
 import { Notification } from 'electron';
-import { type Request, requestTitle } from '../agent/contract/change.ts';
+import { requestTitle } from '../agent/contract/change.ts';
 import { revealHidden, shorten } from '../agent/contract/format.ts';
+import type { Waiting } from '../agent/contract/proposal.ts';
 import { icon } from './icons.ts';
 import type { MainWindow } from './window.ts';
 
 const LOOK_EVERY_MS = 500;
+const TITLES = {
+  approval: 'Steward needs your approval',
+  question: 'Steward has a question',
+  proposal: 'Steward has left you a proposal',
+};
+
+/** The proposals under one answer are announced as one. */
+const keyOf = (request: Waiting): string => (request.kind === 'proposal' && request.turnId) || request.id;
 
 /** Linux's notification daemons read markup in a body. */
-const bodyOf = (request: Request): string =>
+const bodyOf = (request: Waiting): string =>
   shorten(revealHidden(requestTitle(request)), 200)
     .replaceAll('<', '‹')
     .replaceAll('>', '›');
@@ -22,27 +31,28 @@ export class Announcer {
     this.#window = window;
   }
 
-  update(requests: Request[]): void {
+  update(requests: Waiting[]): void {
     for (const [id, notification] of this.#announced) {
-      if (requests.some((request) => request.id === id)) continue;
+      if (requests.some((request) => keyOf(request) === id)) continue;
       notification.close();
       this.#announced.delete(id);
     }
     clearTimeout(this.#timer);
-    const unannounced = requests.filter(({ id }) => !this.#announced.has(id));
+    const unannounced = requests.filter((request) => !this.#announced.has(keyOf(request)));
     if (!this.#window.isInFront) for (const request of unannounced) this.#announce(request);
     else if (unannounced.length) this.#timer = setTimeout(() => this.update(requests), LOOK_EVERY_MS);
   }
 
-  #announce(request: Request): void {
+  #announce(request: Waiting): void {
+    if (this.#announced.has(keyOf(request))) return;
     const notification = new Notification({
-      title: request.kind === 'approval' ? 'Steward needs your approval' : 'Steward has a question',
+      title: TITLES[request.kind],
       body: bodyOf(request),
       icon: icon('app'),
       timeoutType: 'never',
     });
     notification.on('click', () => this.#window.show(`#request/${request.id}`));
     notification.show();
-    this.#announced.set(request.id, notification);
+    this.#announced.set(keyOf(request), notification);
   }
 }

@@ -1,11 +1,14 @@
 import { app, Menu, Tray } from 'electron';
-import { type Request, requestTitle } from '../agent/contract/change.ts';
+import { requestTitle } from '../agent/contract/change.ts';
 import { revealHidden, shorten } from '../agent/contract/format.ts';
+import type { Waiting } from '../agent/contract/proposal.ts';
 import { icon } from './icons.ts';
 import type { MainWindow } from './window.ts';
 
+const LISTED = 15;
+
 /** In a menu, a lone "&" marks a shortcut. */
-const labelOf = (request: Request): string => shorten(revealHidden(requestTitle(request)), 60).replaceAll('&', '&&');
+const labelOf = (request: Waiting): string => shorten(revealHidden(requestTitle(request)), 60).replaceAll('&', '&&');
 
 export class StewardTray {
   readonly #tray = new Tray(icon('tray'));
@@ -16,7 +19,7 @@ export class StewardTray {
     this.#tray.on('click', () => window.show());
   }
 
-  list(requests: Request[]): void {
+  list(requests: Waiting[]): void {
     const status = requests.length ? `${requests.length} waiting for you` : 'Nothing is waiting';
     this.#tray.setImage(icon(requests.length ? 'tray-waiting' : 'tray'));
     this.#tray.setToolTip(`Steward: ${status.toLowerCase()}`);
@@ -24,7 +27,7 @@ export class StewardTray {
     this.#tray.setContextMenu(
       Menu.buildFromTemplate([
         { label: status, enabled: false },
-        ...requests.map((request) => ({
+        ...requests.slice(0, LISTED).map((request) => ({
           label: labelOf(request),
           click: () => this.#window.show(`#request/${request.id}`),
         })),

@@ -1,8 +1,24 @@
-import type { AuditEntry } from '../contract/change.ts';
+import { type AuditEntry, type AuditFilter, askerOf, endingOf, serversOf } from '../contract/audit.ts';
+import { isSameName } from '../contract/settings.ts';
 import type { Database } from '../store/database.ts';
 import { ORPHANED } from '../store/lease.ts';
 
 export type NewAuditEntry = Omit<AuditEntry, 'id' | 'at'>;
+
+/** What undoing a change takes. It is stored unredacted, so it holds names and digests, and never content. */
+export interface WayBack {
+  kind: string;
+}
+
+const SELECT = `SELECT json_set(body, '$.id', id, '$.canUndo', json(iif(way_back IS NULL, 'false', 'true'))) AS body FROM audit`;
+const READ_AT_ONCE = 500;
+
+const fits = (entry: AuditEntry, { asker, server, outcome, since = 0, until = Infinity }: AuditFilter): boolean =>
+  entry.at >= since &&
+  entry.at < until &&
+  (!asker || askerOf(entry) === asker) &&
+  (!outcome || endingOf(entry) === outcome) &&
+  (!server || serversOf(entry).some((name) => isSameName(name, server)));
 
 /** One entry for every change, refusal and decision. Entries outlive their chats. */
 export class AuditLog {
@@ -25,15 +41,39 @@ export class AuditLog {
     this.#database.run('UPDATE audit SET owner = NULL, body = json_patch(body, ?) WHERE id = ?', patch, id);
   }
 
+  leaveWayBack(id: number, wayBack: WayBack | undefined): void {
+    this.#database.run('UPDATE audit SET way_back = ? WHERE id = ?', wayBack ? JSON.stringify(wayBack) : null, id);
+  }
+
+  wayBackOf(id: number): WayBack | undefined {
+    const sql = 'SELECT way_back AS body FROM audit WHERE id = ? AND way_back IS NOT NULL';
+    return this.#database.documents<WayBack>(sql, id)[0];
+  }
+
+  markUndone(id: number): void {
+    const sql = `UPDATE audit SET way_back = NULL, body = json_set(body, '$.undoneAt', ?) WHERE id = ?`;
+    this.#database.run(sql, Date.now(), id);
+  }
+
+  find(id: number): AuditEntry | undefined {
+    return this.#database.documents<AuditEntry>(`${SELECT} WHERE id = ?`, id)[0];
+  }
+
   /** Newest first. */
-  list(limit: number): AuditEntry[] {
-    const sql = `SELECT json_set(body, '$.id', id) AS body FROM audit ORDER BY id DESC LIMIT ?`;
-    return this.#database.documents(sql, limit);
+  list({ limit = Infinity, ...filter }: AuditFilter = {}): AuditEntry[] {
+    const found: AuditEntry[] = [];
+    for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before && found.length < limit; ) {
+      const sql = `${SELECT} WHERE id < ? ORDER BY id DESC LIMIT ?`;
+      const entries: AuditEntry[] = this.#database.documents(sql, before, Math.min(limit, READ_AT_ONCE));
+      found.push(...entries.filter((entry) => fits(entry, filter)));
+      before = entries.at(-1)?.id;
+    }
+    return found.slice(0, limit);
   }
 
   concludeOrphans(): void {
     for (const { id } of this.#database.all<{ id: number }>(`SELECT id FROM audit WHERE ${ORPHANED}`)) {
-      this.conclude(id, 'unknown', 'Steward quit before it had checked this change. Ask how the app is doing now.');
+      this.conclude(id, 'unknown', 'Steward quit before it had checked this change. Ask how things stand now.');
     }
   }
 }

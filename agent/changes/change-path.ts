@@ -4,23 +4,26 @@ import { isDeepStrictEqual } from 'node:util';
 import { OUTCOME_LABELS, type Plan } from '../contract/change.ts';
 import { messageOf } from '../contract/format.ts';
 import type { ToolResult } from '../contract/result.ts';
+import { PLAN_MODE } from '../policy/decide.ts';
 import { REDACTED, type Redactor } from '../policy/redactor.ts';
 import { untilAborted } from '../support/abort.ts';
 import { isLinkLost } from '../support/errors.ts';
 import { Slots } from '../support/slots.ts';
 import type { ChangeTool, Verdict } from '../tools/tool.ts';
 import type { AuditLog } from './audit.ts';
-import type { Attempt, Consent, Consents, Proposal, StepEnding } from './consent.ts';
+import type { Attempt, Consent, Consents, Drawn, StepEnding } from './consent.ts';
+import type { Proposals } from './proposals.ts';
 
 type Change = Attempt<ChangeTool>;
 
 interface Services {
   consents: Consents;
   audit: AuditLog;
+  proposals: Proposals;
   redactor: Redactor;
 }
 
-interface Prepared extends Proposal {
+interface Prepared extends Drawn {
   data: unknown;
 }
 
@@ -51,9 +54,12 @@ export class ChangePath {
   async carryOut(change: Change): Promise<StepEnding> {
     const { consents } = this.#services;
     const atOnce = consents.decide(change);
-    if (atOnce.verdict === 'deny') return consents.refuse(change, atOnce);
-    if (!change.tool.restoresSecrets && JSON.stringify(change.args).includes(REDACTED))
-      throw new Error(`${REDACTED} stands for a secret that Steward has hidden, and cannot be used in a change.`);
+    if (atOnce.verdict === 'deny') {
+      const why = atOnce.by === PLAN_MODE && change.caller.reasonFor?.({ tool: change.tool.name, args: change.args });
+      // One that cannot be drawn up yet, since it builds on an earlier step, is still a part of the plan.
+      if (why) await this.propose(change, why).catch(() => {});
+      return consents.refuse(change, atOnce);
+    }
 
     for (let draw = 1; draw <= MAX_DRAWS; draw++) {
       const prepared = await untilAborted(this.#prepare(change), change.caller.signal);
@@ -73,6 +79,15 @@ export class ChangePath {
     throw new Error('Things kept changing while this was being decided, so nothing was done. Try again in a moment.');
   }
 
+  /** Draws up the plan, and leaves it for the user to apply later. */
+  async propose(change: Change, why: string): Promise<ToolResult> {
+    const { tool, args, caller } = change;
+    const prepared = await untilAborted(this.#prepare(change), caller.signal);
+    if (!('plan' in prepared)) return prepared;
+    const { id } = this.#services.proposals.leave({ tool: tool.name, args }, prepared.plan, why, caller);
+    return { summary: `"${prepared.plan.title}" waits as proposal ${id}. Nothing changes until the user applies it.` };
+  }
+
   /** Gives up waiting for lost servers. Their changes stay unknown. */
   close(): void {
     this.#closing.abort();
@@ -86,6 +101,8 @@ export class ChangePath {
   }
 
   async #prepare({ tool, args, context }: Change): Promise<Prepared | ToolResult> {
+    if (!tool.restoresSecrets && JSON.stringify(args).includes(REDACTED))
+      throw new Error(`${REDACTED} stands for a secret that Steward has hidden, and cannot be used in a change.`);
     const draft = await tool.prepare(args, context);
     if (!('fingerprint' in draft)) return draft;
     const { data, risky, loose, exhibits, ...shown } = draft;
@@ -116,13 +133,14 @@ export class ChangePath {
 
     // Committed before acting, so that a crash leaves "unknown" rather than no trace.
     const entry = consents.record(change, plan, consent, { outcome: 'applying' });
-    return { entry, data: fresh.data, verdict: await this.#apply(change, fresh, consent) };
+    return { entry, data: fresh.data, verdict: await this.#apply(change, fresh, consent, entry) };
   }
 
   async #apply(
     { tool, context, caller }: Change,
     { plan, data }: Prepared,
     consent: Consent,
+    entry: number,
   ): Promise<Verdict | undefined> {
     const secrets = Object.fromEntries(
       (plan.secrets ?? []).map((name) => [name, consent.secrets?.[name] || randomBytes(20).toString('hex')]),
@@ -131,10 +149,15 @@ export class ChangePath {
     try {
       context.progress('Applying');
       // Stop never abandons an apply. The tool is told of it, and knows where it can safely break off.
-      return (
-        (await tool.apply(data, { ...context, signal: new AbortController().signal, stop: caller.signal, secrets })) ??
-        undefined
-      );
+      const verdict = await tool.apply(data, {
+        ...context,
+        signal: new AbortController().signal,
+        stop: caller.signal,
+        secrets,
+        ticked: (items) => items.filter((_, position) => !consent.unticked?.includes(position)),
+        leaveWayBack: (wayBack) => this.#services.audit.leaveWayBack(entry, wayBack),
+      });
+      return verdict ?? undefined;
     } catch (error) {
       if (!isLinkLost(error))
         return { outcome: 'failed', summary: `"${plan.title}" did not work. ${messageOf(error)}` };

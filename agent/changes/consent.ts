@@ -1,4 +1,5 @@
-import type { Plan } from '../contract/change.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Entries, Plan } from '../contract/change.ts';
 import type { Json, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
 import type { Step } from '../contract/turn.ts';
@@ -7,7 +8,7 @@ import type { ChatGrants } from '../policy/grants.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
 import type { AuditLog, NewAuditEntry } from './audit.ts';
-import type { Caller } from './caller.ts';
+import type { Caller, EarlierApproval } from './caller.ts';
 import type { Requests } from './requests.ts';
 
 export type StepEnding = Pick<Step, 'status' | 'outcome'> & { result: ToolResult };
@@ -22,16 +23,13 @@ export interface Attempt<Kind extends Tool = Tool> {
   waitFor<Value>(answer: Promise<Value>): Promise<Value>;
 }
 
-export interface Proposal {
+export interface Drawn {
   plan: Plan;
   /** The name that was asked for matched the target only loosely. */
   loose?: boolean;
 }
 
-export interface Consent extends Pick<NewAuditEntry, 'decision' | 'decidedBy'> {
-  /** What was typed into the card's password boxes. */
-  secrets?: Record<string, string>;
-}
+export interface Consent extends Pick<NewAuditEntry, 'decision' | 'decidedBy'>, Entries {}
 
 interface Services {
   requests: Requests;
@@ -39,6 +37,14 @@ interface Services {
   grants: ChatGrants;
   redactor: Redactor;
   settings(): Settings;
+}
+
+function standingOf({ plan: approved, by, entries, onStale }: EarlierApproval, plan: Plan): Consent | StepEnding {
+  if (isDeepStrictEqual(plan, approved)) return { decision: 'approved', decidedBy: by, ...entries };
+  onStale(plan);
+  const summary =
+    'Things have changed since this was proposed, so nothing was done. Look at it as it is now, then retry.';
+  return { status: 'failed', result: { summary } };
 }
 
 /** Puts plans before the policy and, where it says so, before a person. Every decision is recorded. */
@@ -49,30 +55,41 @@ export class Consents {
     this.#services = services;
   }
 
-  decide({ tool, caller }: Attempt, { plan, loose }: Partial<Proposal> = {}): Decision {
+  decide(
+    { tool, caller }: Attempt,
+    { plan, loose, outOfBounds }: Partial<Drawn> & { outOfBounds?: string } = {},
+  ): Decision {
     const settings = this.#services.settings();
     const doubt = caller.doubt?.() ?? (loose ? 'the name matched only loosely' : undefined);
     const held = caller.alwaysAsks ? { grants: [], hosts: [] } : this.#services.grants.heldBy(caller.chatId, settings);
     return decide(
-      { tool: tool.name, tier: plan?.tier ?? tool.tier, targets: plan?.targets ?? [], doubt },
+      {
+        tool: tool.name,
+        tier: plan?.tier ?? tool.tier,
+        targets: plan?.targets ?? [],
+        asksBecause: plan?.asksBecause,
+        doubt,
+        outOfBounds,
+      },
       { mode: caller.mode(), readOnly: settings.readOnly, ...held },
     );
   }
 
   /** Resolves with the consent, or with how the step ends without it. */
-  async obtain(attempt: Attempt, proposal: Proposal, note?: string): Promise<Consent | StepEnding> {
-    const { plan } = proposal;
+  async obtain(attempt: Attempt, drawn: Drawn, note?: string): Promise<Consent | StepEnding> {
+    const { plan } = drawn;
     const { caller } = attempt;
-    const decision = this.decide(attempt, proposal);
+    const decision = this.decide(attempt, drawn);
     if (decision.verdict === 'deny') return this.refuse(attempt, decision, plan);
+    if (caller.approval) return standingOf(caller.approval, plan);
     if (decision.verdict === 'allow') return { decision: 'granted', decidedBy: decision.by };
 
-    const canAllowForChat = plan.tier !== 'risky' && caller.chatId !== undefined;
+    const canAllowForChat = plan.tier !== 'risky' && !plan.asksBecause && caller.chatId !== undefined;
     const card = { kind: 'approval', plan, canAllowForChat, note: note ?? decision.note } as const;
     const { answer, by } = await attempt.waitFor(this.#services.requests.ask(card, caller));
     if (answer.type === 'approve') {
       if (answer.forChat && canAllowForChat && caller.chatId) this.#services.grants.allow(caller.chatId, plan);
-      return { decision: 'approved', decidedBy: by, secrets: answer.secrets };
+      return { decision: 'approved', decidedBy: by, secrets: answer.secrets, unticked: answer.unticked };
     }
 
     const reason = answer.type === 'decline' ? answer.reason || undefined : undefined;
@@ -93,13 +110,23 @@ export class Consents {
   record(
     { tool, args, caller }: Attempt,
     plan: Plan | undefined,
-    { decision, decidedBy }: Consent,
+    { decision, decidedBy, unticked }: Consent,
     rest: Partial<NewAuditEntry> = {},
   ): number {
     const { audit, redactor } = this.#services;
     const title = plan?.title ?? tool.label(args);
     return audit.record(
-      redactor.deep({ tool: tool.name, args, title, plan, askedBy: caller.askedBy, decision, decidedBy, ...rest }),
+      redactor.deep({
+        tool: tool.name,
+        args,
+        title,
+        plan,
+        askedBy: caller.askedBy,
+        decision,
+        decidedBy,
+        unticked,
+        ...rest,
+      }),
     );
   }
 }

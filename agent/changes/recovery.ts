@@ -1,5 +1,6 @@
 import type { ChatStore } from '../store/chats.ts';
 import type { AuditLog } from './audit.ts';
+import type { Proposals } from './proposals.ts';
 import { type Requests, steward } from './requests.ts';
 
 const QUIT = 'Steward quit before anyone answered.';
@@ -9,13 +10,16 @@ export function closeOrphanedWork({
   chats,
   requests,
   audit,
+  proposals,
 }: {
+  proposals: Proposals;
   chats: ChatStore;
   requests: Requests;
   audit: AuditLog;
 }): void {
   chats.endOrphanedTurns();
   audit.concludeOrphans();
+  proposals.failOrphans();
   for (const request of requests.declineOrphans(steward(QUIT))) {
     if (request.kind !== 'approval') continue;
     const { askedBy } = request;

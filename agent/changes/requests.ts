@@ -1,4 +1,4 @@
-import type { Answer, ApprovalBody, QuestionBody, Request } from '../contract/change.ts';
+import { type Answer, type ApprovalBody, type QuestionBody, type Request, whatIsMissing } from '../contract/change.ts';
 import type { Database } from '../store/database.ts';
 import { newId, typedId } from '../store/ids.ts';
 import { ORPHANED } from '../store/lease.ts';
@@ -89,11 +89,12 @@ export class Requests {
           : 'This is a question: answer it in its chat.',
       );
     }
+    const missing =
+      request.kind === 'approval' && decided.answer.type === 'approve' && whatIsMissing(request.plan, decided.answer);
+    if (missing && !this.#decision(request.id)) throw new Error(missing);
     const hasSecrets = decided.answer.type === 'approve' && Object.values(decided.answer.secrets ?? {}).some(Boolean);
     if (hasSecrets && !this.#waiting.has(request.id) && !this.#decision(request.id))
-      throw new Error(
-        'A password is never stored, so it has to be typed where this card was raised. Approve without one to have it generated.',
-      );
+      throw new Error('A password is never stored, so it has to be typed where this card was raised.');
     // After a sleep, an answer can get here before the poll has noticed the time.
     if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);
     const wasFirst = this.#decide(request.id, decided);

@@ -14,7 +14,13 @@ export interface CallOptions {
 }
 
 /** One tool with no model, through the same policy, redaction and audit. */
-export async function call(steward: Steward, name: string, written: string, options: CallOptions): Promise<number> {
+export async function call(
+  steward: Steward,
+  name: string,
+  written: string,
+  options: CallOptions,
+  isTheCommand?: string,
+): Promise<number> {
   const { toolbox, gateway, events } = steward;
   const tool = toolbox.find(name);
   const { args, problem } = parseCall(name, written);
@@ -22,7 +28,7 @@ export async function call(steward: Steward, name: string, written: string, opti
     throw new UsageError(`The arguments must be one JSON object, such as '{"name": "jellyfin"}'. Check the quotes.`);
   toolbox.parse(tool, args);
 
-  answerCards(steward, { approve: options.approve, coversRisky: true });
+  answerCards(steward, { approve: options.approve, coversRisky: true, isTheCommand });
   const show = (event: Parameters<typeof showAside>[0]): void =>
     options.json ? printJson(event) : showAside(event, { withResults: false });
   events.listen(show);
@@ -49,3 +55,6 @@ export async function call(steward: Steward, name: string, written: string, opti
   }
   return status === 'done' && outcome !== 'still_failing' ? 0 : 1;
 }
+
+export const undo = (steward: Steward, id: number | undefined, options: CallOptions): Promise<number> =>
+  call(steward, 'undo_change', JSON.stringify({ id }), options, 'undo_change');

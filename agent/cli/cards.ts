@@ -1,16 +1,19 @@
-import type { Decided } from '../changes/requests.ts';
+import { type Decided, steward as declinedBySteward } from '../changes/requests.ts';
 import type { Answer, Request } from '../contract/change.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
 import { Slots } from '../support/slots.ts';
-import { isInteractive, printAside, prompt, promptSecret, terminalUser } from './terminal.ts';
+import { positionsIn, secretsFor } from './entries.ts';
+import { isInteractive, printAside, prompt, terminalUser } from './terminal.ts';
 
 export interface CardPolicy {
   /** The tools that `--approve` names. */
   approve: string[];
   /** False where a model writes the arguments. */
   coversRisky: boolean;
+  /** A tool that has a command of its own. Where nobody can be asked, typing that approves all but a risky case. */
+  isTheCommand?: string;
 }
 
 async function askPerson(request: Request, signal: AbortSignal): Promise<Answer> {
@@ -19,39 +22,48 @@ async function askPerson(request: Request, signal: AbortSignal): Promise<Answer>
     return typed ? { type: 'reply', text: request.choices[Number(typed) - 1] ?? typed } : { type: 'decline' };
   }
   const always = request.canAllowForChat ? ', [a]llow for this chat' : '';
-  const typed = (await prompt(`Approve? [y]es${always}, [n]o, or a reason to decline: `, signal))?.trim() ?? '';
+  const some = request.plan.items ? ', [s]kip some' : '';
+  const typed = (await prompt(`Approve? [y]es${always}${some}, [n]o, or a reason to decline: `, signal))?.trim() ?? '';
   const forChat = always !== '' && /^a(llow|lways)?$/i.test(typed);
-  if (forChat || /^y(es)?$/i.test(typed)) {
-    const secrets: Record<string, string> = {};
-    for (const name of request.plan.secrets ?? []) {
-      const secret = await promptSecret(`${name} (empty to have it generated): `, signal);
-      if (secret === undefined) return { type: 'decline' };
-      secrets[name] = secret;
-    }
-    return { type: 'approve', forChat, secrets };
+  const skips = some !== '' && /^s(kip)?$/i.test(typed);
+  if (forChat || skips || /^y(es)?$/i.test(typed)) {
+    const unticked = skips
+      ? positionsIn((await prompt('Leave out which? (such as 2,5-7): ', signal)) ?? '')
+      : undefined;
+    if (unticked?.length === 0) return askPerson(request, signal);
+    return { type: 'approve', forChat, unticked, secrets: await secretsFor(request.plan, true, signal) };
   }
   return { type: 'decline', reason: /^(no?)?$/i.test(typed) ? undefined : typed.slice(0, 2000) };
 }
 
-async function decide(request: Request, { approve, coversRisky }: CardPolicy, signal: AbortSignal): Promise<Decided> {
+async function decide(
+  request: Request,
+  { approve, coversRisky, isTheCommand }: CardPolicy,
+  signal: AbortSignal,
+): Promise<Decided> {
   const plan = request.kind === 'approval' ? request.plan : undefined;
   const isCoverable = plan && (coversRisky || plan.tier !== 'risky');
   if (isCoverable && approve.includes(plan.tool))
-    return { answer: { type: 'approve' }, by: `${terminalUser()}, with --approve` };
+    return {
+      answer: { type: 'approve', secrets: await secretsFor(plan, isInteractive(), signal) },
+      by: `${terminalUser()}, with --approve`,
+    };
   if (isInteractive()) return { answer: await askPerson(request, signal), by: terminalUser() };
+  if (plan && plan.tool === isTheCommand && plan.tier !== 'risky')
+    return { answer: { type: 'approve' }, by: terminalUser() };
   const hint = isCoverable ? ` To approve it, pass --approve ${plan.tool}.` : '';
-  return { answer: { type: 'decline', reason: `There is no terminal to ask in.${hint}` }, by: 'Steward' };
+  return declinedBySteward(`There is no terminal to ask in.${hint}`);
 }
 
 /** Answers this process's cards and questions: by `--approve`, at a prompt, or else by declining. */
-export function answerCards(steward: Steward, { approve, coversRisky }: CardPolicy): void {
+export function answerCards(steward: Steward, { approve, ...rest }: CardPolicy): void {
   const tools = approve.flatMap((names) => names.split(',')).map((name) => steward.toolbox.find(name));
   const needless = tools.find(({ tier }) => tier === 'read');
   if (needless)
     throw new UsageError(
       `${needless.name} only reads, so there is nothing to approve. "steward tools" shows which tools make changes.`,
     );
-  const policy = { approve: tools.map(({ name }) => name), coversRisky };
+  const policy = { approve: tools.map(({ name }) => name), ...rest };
   const prompts = new Map<string, AbortController>();
   // Two questions can be open at once, and there is one keyboard.
   const keyboard = new Slots(1);
@@ -64,8 +76,11 @@ export function answerCards(steward: Steward, { approve, coversRisky }: CardPoli
     prompts.set(request.id, closed);
     const answer = async (): Promise<void> => {
       if (closed.signal.aborted) return;
-      const decided = await decide(request, policy, closed.signal);
-      if (!closed.signal.aborted) steward.requests.answer(request.id, decided);
+      const give = (decided: Decided): unknown => closed.signal.aborted || steward.requests.answer(request.id, decided);
+      // A card that cannot be approved as it was filled in must not be left waiting.
+      await decide(request, policy, closed.signal)
+        .then(give)
+        .catch((error) => give(declinedBySteward(messageOf(error))));
     };
     keyboard.run(answer).catch((error) => printAside(messageOf(error)));
   });

@@ -4,12 +4,16 @@ import { messageOf } from '../contract/format.ts';
 import { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
 import { ask, chatInTerminal } from './ask.ts';
-import { call } from './call.ts';
+import { listAudit, withAuditOptions } from './audit.ts';
+import { call, undo } from './call.ts';
 import { connect, disconnect, testConnection, withConnectOptions, withFingerprints } from './connect.ts';
-import { answerRequest, listAudit, listChats, listConnections, listRequests, listTools } from './lists.ts';
+import { positionsIn } from './entries.ts';
+import { listChats, listConnections, listPlaces, listTools } from './lists.ts';
 import { withModelOptions } from './model-options.ts';
+import { addPlace, removePlace, withPlaceOptions } from './places.ts';
 import { terminalPorts } from './ports.ts';
 import { printAside } from './terminal.ts';
+import { approve, decline, listRequests } from './waiting.ts';
 
 const FAILED = 1;
 const WRONG_USAGE = 2;
@@ -82,17 +86,30 @@ command('disconnect <name>', 'forget a server').action((name) => withSteward((st
 
 command('tools', 'list the tools').action(() => withSteward((steward) => listTools(steward, program.opts())));
 command('chats', 'list the chats').action(() => withSteward((steward) => listChats(steward, program.opts())));
-command('audit', 'list changes, refusals and decisions, newest first')
+const place = command('place', 'manage the folders that Steward may touch');
+withPlaceOptions(place.command('add <name> <folder>').description('add a Place, or change its access')).action(
+  (name, folder, _, self) => withSteward((steward) => addPlace(steward, name, folder, self.optsWithGlobals())),
+);
+place
+  .command('remove <name>')
+  .description('forget a Place; its folder stays')
+  .action((name) => withSteward((steward) => removePlace(steward, name)));
+command('places', 'list the Places').action(() => withSteward((steward) => listPlaces(steward, program.opts())));
+withAuditOptions(command('audit', 'list changes, refusals and decisions, newest first'))
   .option('--limit <count>', 'how many', positiveInteger, 100)
   .action((_, self) => withSteward((steward) => listAudit(steward, self.optsWithGlobals())));
-command('requests', 'list the cards that wait for an answer, in any process').action(() =>
+withCards(command('undo', 'undo a change, or else the latest'))
+  .argument('[id]', 'as "steward audit" shows it', positiveInteger)
+  .action((id, _, self) => withSteward((steward) => undo(steward, id, self.optsWithGlobals())));
+command('requests', 'list the cards and proposals that wait, in any process').action(() =>
   withSteward((steward) => listRequests(steward, program.opts())),
 );
-command('approve <id>', 'approve a waiting card').action((id) =>
-  withSteward((steward) => answerRequest(steward, id, { type: 'approve' })),
-);
-command('decline <id> [reason...]', 'decline a waiting card').action((id, reason: string[]) =>
-  withSteward((steward) => answerRequest(steward, id, { type: 'decline', reason: reason.join(' ') || undefined })),
+command('approve <id>', 'approve a waiting card, or apply a proposal')
+  .option('--skip <items>', 'leave these items out, as in 2,5-7', positionsIn)
+  .option('--execute', "switch a proposal's chat from Plan to Execute first")
+  .action((id, _, self) => withSteward((steward) => approve(steward, id, self.optsWithGlobals())));
+command('decline <id> [reason...]', 'decline a waiting card, or skip a proposal').action((id, reason: string[]) =>
+  withSteward((steward) => decline(steward, id, reason.join(' ') || undefined)),
 );
 
 // A reader that has seen enough, such as `head`, must not cut a change short.

@@ -1,6 +1,7 @@
-import type { Request } from '../contract/change.ts';
+import type { Plan, Request } from '../contract/change.ts';
 import type { StewardEvent } from '../contract/events.ts';
-import { formatPercent, revealHidden } from '../contract/format.ts';
+import { formatBytes, formatPercent, revealHidden } from '../contract/format.ts';
+import type { Proposal } from '../contract/proposal.ts';
 import { type Finding, type ToolResult, viewText } from '../contract/result.ts';
 import { printAside } from './terminal.ts';
 
@@ -24,21 +25,46 @@ export function resultText({ summary, findings = [], views = [] }: ToolResult): 
   return [...(isOnlyFindings ? [] : [summary]), ...findings.map(findingText), ...views.map(viewText)].join('\n');
 }
 
-export function requestText(request: Request): string {
-  if (request.kind === 'question')
-    return [request.question, ...request.choices.map((choice, at) => `${at + 1}. ${choice}`)].join('\n  ');
-  const { title, tier, details, exhibits = [], warnings = [], secrets = [], impact } = request.plan;
-  const lines = [
+function planLines({
+  details,
+  items = [],
+  exhibits = [],
+  warnings = [],
+  secrets = [],
+  secretsAreTyped,
+  impact,
+}: Plan): string[] {
+  const oneLine = (text: string): string => text.replaceAll('\n', '‹U+000A›');
+  return [
     ...details.map(({ label, value }) => `${label}: ${value.replaceAll('\n', '\n    ')}`),
+    ...items.map(({ label, detail, bytes }, at) =>
+      oneLine(`${at + 1}. ${label} (${formatBytes(bytes)})${detail ? `, ${detail}` : ''}`),
+    ),
     // The bar keeps their lines from passing for the card's own.
     ...exhibits.flatMap((exhibit) => [`${exhibit.title}:`, ...exhibit.text.split('\n').map((line) => `│ ${line}`)]),
     ...warnings.map((warning) => `Warning: ${warning}`),
-    ...(secrets.length ? [`Generated, unless you type them: ${secrets.join(', ')}`] : []),
+    ...(secrets.length
+      ? [`${secretsAreTyped ? 'Asks for' : 'Generated, unless you type them'}: ${secrets.join(', ')}`]
+      : []),
     impact,
-    ...(request.note ? [request.note] : []),
   ];
-  return [`${HEADINGS[tier]}: ${title} (${request.id})`, ...lines].join('\n  ');
 }
+
+export function requestText(request: Request): string {
+  if (request.kind === 'question')
+    return [request.question, ...request.choices.map((choice, at) => `${at + 1}. ${choice}`)].join('\n  ');
+  const { id, plan, note } = request;
+  return [`${HEADINGS[plan.tier]}: ${plan.title} (${id})`, ...planLines(plan), ...(note ? [note] : [])].join('\n  ');
+}
+
+export const proposalText = ({ id, plan, why, summary }: Proposal): string =>
+  [
+    `Proposed ${plan.deletes ? 'deletion' : HEADINGS[plan.tier].toLowerCase()}: ${plan.title} (${id})`,
+    `Why: ${why}`,
+    ...planLines(plan),
+    ...(summary ? [`Last try: ${summary}`] : []),
+    `To apply it: steward approve ${id}`,
+  ].join('\n  ');
 
 /** Shows steps, findings and cards on standard error as they happen. */
 export function showAside(event: StewardEvent, { withResults }: { withResults: boolean }): void {
@@ -58,6 +84,9 @@ export function showAside(event: StewardEvent, { withResults }: { withResults: b
       return;
     case 'request.opened':
       printAside(requestText(event.request), 'bold');
+      return;
+    case 'proposal.opened':
+      printAside(proposalText(event.proposal), 'bold');
       return;
     case 'step.ended': {
       const { result, status, outcome } = event.step;

@@ -117,6 +117,11 @@ export function onlyApp({ apps }: AppMatch, name: string): App {
   throw new Error(`"${name.trim()}" could mean ${names}. Name one of them.`);
 }
 
+export const withItsProject = (app: App, all: App[]): [App, ...App[]] => [
+  app,
+  ...all.filter(({ id, project }) => id !== app.id && project !== undefined && project === app.project),
+];
+
 /** One app, or all the parts of one Compose project. */
 export function appOrProject(match: AppMatch, name: string): [App, ...App[]] {
   const [first, ...others] = match.apps;

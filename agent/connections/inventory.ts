@@ -7,8 +7,8 @@ import { sh } from './shell/script.ts';
 const PROGRAMS = [
   { name: 'Compose', version: sh`${FIND_COMPOSE}; "$@" version`, neededFor: 'install or edit apps' },
   { name: 'smartctl', version: sh`smartctl --version`, neededFor: "read the drives' health" },
-  { name: 'restic', version: sh`restic version` },
-  { name: 'Samba', version: sh`smbd --version` },
+  { name: 'restic', version: sh`restic version`, neededFor: 'make backups' },
+  { name: 'Samba', version: sh`smbd --version`, neededFor: 'share folders' },
 ];
 
 async function engineOf(server: Server): Promise<InventoryItem> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { CommandInput } from '../contract/commands.ts';
 import { formatList } from '../contract/format.ts';
-import { type Settings, type SshConnection, THIS_COMPUTER } from '../contract/settings.ts';
+import { isSameName, type Settings, type SshConnection, THIS_COMPUTER } from '../contract/settings.ts';
 import type { ServerTest } from '../contract/state.ts';
 import type { Network } from '../host/network.ts';
 import type { Secrets } from '../host/secrets.ts';
@@ -96,6 +96,7 @@ export class Servers {
     const { connections } = this.#settings.read();
     const position = connections.findIndex(({ name }) => name === before?.name);
     this.#settings.update({
+      ...(before && this.#belongings(before.name, connection.name)),
       connections: before ? connections.with(position, connection) : [...connections, connection],
     });
     this.#reopen(connection.name);
@@ -127,7 +128,7 @@ export class Servers {
     const gone = this.#connection(name);
     const connections = this.#settings.read().connections.filter((other) => other.name !== gone.name);
     await this.#forgetSecrets(gone);
-    this.#settings.update({ connections });
+    this.#settings.update({ connections, ...this.#belongings(gone.name) });
     const hops = await Promise.allSettled([gone, ...connections].map(async (each) => routeTo(each)));
     const [own = [], ...others] = hops.map((route) => (route.status === 'fulfilled' ? route.value : []));
     for (const hop of own)
@@ -137,6 +138,14 @@ export class Servers {
 
   close(): void {
     for (const server of this.#open.values()) server.close();
+  }
+
+  /** Places and repositories follow their server to its new name, or go with it. */
+  #belongings(name: string, newName?: string): Pick<Settings, 'places' | 'repositories'> {
+    const follow = <Owned extends { server: string }>(owned: Owned): Owned[] =>
+      isSameName(owned.server, name) ? (newName ? [{ ...owned, server: newName }] : []) : [owned];
+    const { places, repositories } = this.#settings.read();
+    return { places: places.flatMap(follow), repositories: repositories.flatMap(follow) };
   }
 
   #reopen(name: string): void {

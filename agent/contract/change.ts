@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Fact, Json, Target } from './result.ts';
+import { formatBytes, plural } from './format.ts';
+import type { Fact, Target } from './result.ts';
 
 export type Tier = 'read' | 'outbound' | 'change' | 'risky';
 
@@ -7,6 +8,20 @@ export interface Exhibit {
   type: 'command' | 'diff';
   title: string;
   text: string;
+}
+
+/** One of the many things on a card, which the user can untick. */
+export interface Item {
+  label: string;
+  detail?: string;
+  /** How many files it stands for, and their size. */
+  files: number;
+  bytes: number;
+}
+
+export function totalsOf(items: Item[]): string {
+  const sum = (key: 'files' | 'bytes'): number => items.reduce((total, item) => total + item[key], 0);
+  return `${plural(sum('files'), 'file')}, ${formatBytes(sum('bytes'))}`;
 }
 
 /** A change as its card shows it. An approval is bound to exactly this. */
@@ -26,6 +41,12 @@ export interface Plan {
   exhibits?: Exhibit[];
   /** The variables that the card has a password box for. */
   secrets?: string[];
+  /** None of them may be generated unseen: a person has to know it, or it exists already. */
+  secretsAreTyped?: boolean;
+  items?: Item[];
+  deletes?: boolean;
+  /** Why no grant covers this case, although it is not risky. */
+  asksBecause?: string;
   /** What the user will notice, written by code. */
   impact: string;
   /** Stands for the state that the plan was made for. When it differs, the card is drawn again. */
@@ -72,34 +93,33 @@ export const secretSchema = z
   .max(4096)
   .regex(/^\P{Cc}*$/u, 'A password cannot hold a line break or a control character');
 
+/** The environment variable from which a script gives a card's secret. */
+export const secretVariableFor = (name: string): string => `STEWARD_SECRET_${name}`;
+
+/** What a person fills in on a card. */
+export const entriesSchema = z.strictObject({
+  /** By variable. One that is left out is generated. They are handed to the tool, and never stored. */
+  secrets: z.record(z.string(), secretSchema).optional(),
+  /** The positions of the items that were unticked, from 0. */
+  unticked: z.array(z.int().nonnegative()).optional(),
+});
+export type Entries = z.infer<typeof entriesSchema>;
+
+/** Why a card cannot be approved with these entries, if it cannot. */
+export function whatIsMissing({ items = [], ...plan }: Plan, { secrets, unticked = [] }: Entries): string | undefined {
+  const stray = unticked.find((position) => position >= items.length);
+  if (stray !== undefined) return `This card has ${plural(items.length, 'item')}, so there is no number ${stray + 1}.`;
+  if (items.length && new Set(unticked).size === items.length) return 'Tick at least one item, or decline the card.';
+  const untyped = plan.secretsAreTyped && plan.secrets?.find((name) => !secrets?.[name]);
+  return untyped ? `${untyped} has to be typed on the card.` : undefined;
+}
+
 export const answerSchema = z.discriminatedUnion('type', [
-  z.strictObject({
-    type: z.literal('approve'),
-    forChat: z.boolean().optional(),
-    /** By variable. One that is left out is generated. They are handed to the tool, and never stored. */
-    secrets: z.record(z.string(), secretSchema).optional(),
-  }),
+  entriesSchema.extend({ type: z.literal('approve'), forChat: z.boolean().optional() }),
   z.strictObject({ type: z.literal('decline'), reason: z.string().trim().max(2000).optional() }),
   z.strictObject({ type: z.literal('reply'), text: z.string().trim().min(1).max(2000) }),
 ]);
 export type Answer = z.infer<typeof answerSchema>;
 
-export const requestTitle = (request: Request): string =>
-  request.kind === 'approval' ? request.plan.title : request.question;
-
-export interface AuditEntry {
-  id: number;
-  at: number;
-  tool: string;
-  args: Json;
-  title: string;
-  plan?: Plan;
-  askedBy: string;
-  decidedBy: string;
-  /** `granted`: a standing permission covered it, and nobody was asked. */
-  decision: 'approved' | 'granted' | 'declined' | 'refused';
-  reason?: string;
-  /** `not_applied`: approved, but the state or the settings had changed by then. */
-  outcome?: Outcome | 'applying' | 'not_applied';
-  outcomeSummary?: string;
-}
+export const requestTitle = (request: QuestionBody | { plan: Plan }): string =>
+  'plan' in request ? request.plan.title : request.question;

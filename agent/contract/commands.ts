@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type AuditEntry, answerSchema, secretSchema } from './change.ts';
+import { type AuditEntry, auditFilterSchema } from './audit.ts';
+import { answerSchema, entriesSchema, secretSchema } from './change.ts';
 import type { NumberedEvent } from './events.ts';
 import type { Finding } from './result.ts';
 import {
@@ -7,6 +8,7 @@ import {
   modelRefSchema,
   modelTraitsSchema,
   modeSchema,
+  placeSchema,
   providerSchema,
   serverOptionsSchema,
   sshConnectionSchema,
@@ -23,8 +25,9 @@ const byName = z.strictObject({ name: z.string() });
 /** The fingerprints of the host keys that the user has just accepted. */
 const accepted = z.array(z.string()).optional();
 
-/** Who a card says asked for it, when a button on the Overview page raised it. */
+/** Who a card says asked for it, when a button on one of these pages raised it. */
 export const OVERVIEW_PAGE = 'the Overview page';
+export const ACTIVITY_PAGE = 'the Activity page';
 
 /** Every command that the window can send, with the input that the main process accepts for it. */
 export const commandInputs = {
@@ -41,7 +44,15 @@ export const commandInputs = {
   'chat.setMode': byId.extend({ mode: modeSchema }),
   'chat.delete': byId,
   'request.answer': byId.extend({ answer: answerSchema }),
-  'audit.list': z.strictObject({ limit: z.int().positive() }),
+  'proposal.apply': byId.extend({ entries: entriesSchema.optional() }),
+  'proposal.applyAll': z.strictObject({ ids: z.array(z.string()) }),
+  'proposal.skip': byId,
+  'audit.list': auditFilterSchema,
+  'audit.export': auditFilterSchema.extend({ format: z.enum(['csv', 'json']) }),
+  'audit.undo': z.strictObject({ id: z.int() }),
+  'place.save': z.strictObject({ place: placeSchema, replaces: z.string().optional() }),
+  'place.remove': byName,
+  'repository.remove': byName,
   'settings.update': z.record(z.string(), z.unknown()),
   'overview.glance': byName,
   'overview.updates': byName,
@@ -88,6 +99,7 @@ interface CommandResults {
   'chat.send': { chatId: string };
   'chat.takeReturned': ReturnedQuestion[];
   'audit.list': AuditEntry[];
+  'audit.export': string;
   'overview.glance': ServerGlance;
   'overview.updates': Finding[];
   'server.aliases': string[];

@@ -1,4 +1,5 @@
 import type { Request } from './change.ts';
+import type { Proposal } from './proposal.ts';
 import type { AppState } from './state.ts';
 import type { ModelInfo, Progress, Replay, Round, Step, Turn, TurnStatus, Usage } from './turn.ts';
 
@@ -32,8 +33,11 @@ export type TurnEvent = ({ type: 'turn.started'; turn: Turn } | TurnChange) & { 
 export type RequestEvent =
   { type: 'request.opened'; request: Request } | { type: 'request.closed'; requestId: string; decidedBy: string };
 
+export type ProposalEvent = { type: 'proposal.opened' | 'proposal.updated'; proposal: Proposal };
+
 /** A step outside any turn comes from `steward call`. */
-export type StewardEvent = TurnEvent | StepEvent | RequestEvent | { type: 'state.changed'; state: Partial<AppState> };
+export type StewardEvent =
+  TurnEvent | StepEvent | RequestEvent | ProposalEvent | { type: 'state.changed'; state: Partial<AppState> };
 
 /** Numbered, so that a view which loaded a snapshot can tell which events it already holds. */
 export type NumberedEvent = StewardEvent & { seq: number };

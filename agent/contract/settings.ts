@@ -80,7 +80,42 @@ const expectationSchema = z.strictObject({
 });
 export type Expectation = z.infer<typeof expectationSchema>;
 
-export const settingsSchema = z.strictObject({
+/** What a Place or a repository is called. It can open a path, so it holds no slash. */
+export const labelSchema = name
+  .normalize()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._'&-]{0,59}$/u, 'Use up to 60 letters, digits, spaces, dots and dashes');
+
+export const isSameName = (a: string, b: string): boolean =>
+  a.trim().normalize().toLowerCase() === b.trim().normalize().toLowerCase();
+
+const eachNamedOnce = (all: { name: string }[]): boolean =>
+  new Set(all.map((each) => each.name.toLowerCase())).size === all.length;
+
+export const placeSchema = z.strictObject({
+  name: labelSchema,
+  server: name.default(THIS_COMPUTER),
+  path: name.regex(/^(~$|~?\/)/, 'Give a whole path, such as /srv/photos or ~/Downloads'),
+  access: word('read-only', 'writable', 'closed').default('read-only'),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+/** A restic repository, as the server that backs up to it reaches it. */
+const repositorySchema = z.strictObject({
+  name: labelSchema,
+  server: name.default(THIS_COMPUTER),
+  address: name,
+  passwordVariable: name.optional(),
+});
+export type Repository = z.infer<typeof repositorySchema>;
+
+const ticked = z.boolean().default(true);
+
+const fields = z.strictObject({
+  places: z.array(placeSchema).refine(eachNamedOnce, 'Each needs a name of its own').default([]),
+  repositories: z.array(repositorySchema).refine(eachNamedOnce, 'Each needs a name of its own').default([]),
+  recentBackupDays: count(1, 3650).default(7),
+  /** What runs at once inside one writable Place. */
+  withinAPlace: z.strictObject({ create: ticked, rename: ticked, move: ticked, copy: ticked }).prefault({}),
   connections: z
     .array(sshConnectionSchema)
     .refine(hasDistinctNames, 'Each needs a name of its own, other than "local"')
@@ -112,5 +147,13 @@ export const settingsSchema = z.strictObject({
       idleMinutes: z.number().positive().max(1440).default(10),
     })
     .prefault({}),
+});
+
+// A closed Place whose server is misspelt must not pass for closed.
+export const settingsSchema = fields.superRefine(({ places, connections }, context) => {
+  const servers = [THIS_COMPUTER, ...connections.map((each) => each.name)];
+  for (const place of places)
+    if (!servers.some((server) => isSameName(server, place.server)))
+      context.addIssue(`The Place ${place.name} is on "${place.server}", and there is no server of that name`);
 });
 export type Settings = z.infer<typeof settingsSchema>;

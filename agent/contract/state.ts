@@ -1,4 +1,5 @@
 import type { Request, Tier } from './change.ts';
+import type { Proposal } from './proposal.ts';
 import type { Finding, Gauge } from './result.ts';
 import type { Provider, Settings } from './settings.ts';
 import type { Chat, Step } from './turn.ts';
@@ -50,11 +51,12 @@ export interface AppState {
   settingsProblem: string | null;
   chats: Chat[];
   requests: Request[];
+  proposals: Proposal[];
   localModels: LocalModel[];
   loadedModel: LoadedModel | null;
   tools: ToolListing[];
-  /** What the Overview page's buttons have started, until each is dismissed. */
-  actions: Step[];
+  /** What the pages' buttons have started, until each is dismissed. */
+  actions: (Step & { page: string })[];
 }
 
 export interface HostKey {

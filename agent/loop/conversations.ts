@@ -1,5 +1,5 @@
 import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
-import { messageOf } from '../contract/format.ts';
+import { messageOf, shorten } from '../contract/format.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
 import { stepsOf, type Turn } from '../contract/turn.ts';
 import type { Model, ModelRequest } from '../models/model.ts';
@@ -16,6 +16,8 @@ import type { Toolbox } from '../tools/toolbox.ts';
 import { runLoop } from './loop.ts';
 import { buildRequest, familiesOf } from './request.ts';
 import { RunningTurn } from './running-turn.ts';
+
+const REASON_LENGTH = 100;
 
 export interface Question {
   text: string;
@@ -143,6 +145,12 @@ export class Conversations {
     return {
       askedBy: `chat ${chatId}`,
       chatId,
+      turnId: running.turn.id,
+      reasonFor: ({ tool, args }) =>
+        stepsOf(running.turn)
+          .flatMap(({ result }) => result?.findings ?? [])
+          .find(({ fix }) => fix?.tool === tool && fix.args.name === args.name)?.summary ??
+        `Part of the plan for "${shorten(running.turn.question, REASON_LENGTH)}"`,
       // Switching to Plan takes hold at once; a turn that began in Plan stays there.
       mode: () => (mode === 'plan' ? mode : (this.#services.chats.find(chatId)?.mode ?? mode)),
       doubt: () => {

@@ -21,5 +21,5 @@ export function noteFor({ startedAt, timeZone, mode }: Turn): string {
   const parts = new Intl.DateTimeFormat('en', { ...options, timeZone }).formatToParts(startedAt);
   const { weekday, year, month, day, hour, minute } = Object.fromEntries(parts.map(({ type, value }) => [type, value]));
   const now = `Now: ${weekday} ${year}-${month}-${day} ${hour}:${minute}, ${timeZone}.`;
-  return `${now} ${mode === 'plan' ? 'Plan mode: investigate, then list the steps you would take. Changes are refused.' : 'Execute mode.'}`;
+  return `${now} ${mode === 'plan' ? 'Plan mode: investigate, then list the steps you would take. A change that you call is only left as a proposal.' : 'Execute mode.'}`;
 }

@@ -10,6 +10,10 @@ export interface PolicyCall {
   targets: Target[];
   /** Why this may not be exactly what the user meant. A grant without a target does not cover it then. */
   doubt?: string;
+  /** Why no grant covers this case. */
+  asksBecause?: string;
+  /** Why it may not even be looked at: it reaches for a closed Place, or for no Place at all. */
+  outOfBounds?: string;
 }
 
 /** The grants that belong to one caller, each with where it came from. */
@@ -28,8 +32,11 @@ export type Decision =
   | { verdict: 'ask'; note?: string }
   | { verdict: 'deny'; by: string; reason: string };
 
+export const PLAN_MODE = 'Plan mode';
+
 /** The one policy. It is pure, and its order is the order of precedence. */
 export function decide(call: PolicyCall, { mode, readOnly, grants, hosts }: PolicyContext): Decision {
+  if (call.outOfBounds) return { verdict: 'deny', by: 'Places', reason: call.outOfBounds };
   if (call.tier === 'read') return { verdict: 'allow', by: 'policy' };
 
   if (call.tier === 'outbound') {
@@ -46,10 +53,12 @@ export function decide(call: PolicyCall, { mode, readOnly, grants, hosts }: Poli
   if (mode === 'plan')
     return {
       verdict: 'deny',
-      by: 'Plan mode',
+      by: PLAN_MODE,
       reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".',
     };
   if (call.tier === 'risky') return { verdict: 'ask', note: 'This is a risky change, so Steward always asks.' };
+
+  if (call.asksBecause) return { verdict: 'ask', note: `Steward always asks, since ${call.asksBecause}.` };
 
   const forTool = call.targets.length ? grants.filter(({ tool }) => tool === call.tool) : [];
   const [first, ...others] = call.targets.map((target) => forTool.find((grant) => names(grant, target)));

@@ -1,9 +1,21 @@
 import type { Plan } from '../contract/change.ts';
 import { targetName } from '../contract/result.ts';
-import type { Settings } from '../contract/settings.ts';
+import type { Grant, Settings } from '../contract/settings.ts';
 import type { Held } from './decide.ts';
 
 const [IN_CHAT, IN_SETTINGS] = ['a grant for this chat', 'a grant in Settings'];
+
+const FILE_TOOLS: Record<keyof Settings['withinAPlace'], string[]> = {
+  create: ['create_folder', 'write_file'],
+  rename: ['rename_file'],
+  move: ['move_file', 'move_files'],
+  copy: ['copy_file'],
+};
+
+const fileGrants = (ticks: Settings['withinAPlace']): Grant[] =>
+  Object.entries(FILE_TOOLS).flatMap(([kind, tools]) =>
+    ticks[kind as keyof typeof ticks] ? tools.map((tool) => ({ tool })) : [],
+  );
 
 /** What "allow for this chat" has allowed. Held in memory only, so it ends when Steward does. */
 export class ChatGrants {
@@ -21,10 +33,11 @@ export class ChatGrants {
   }
 
   /** The standing grants from Settings, and those of the chat if there is one. */
-  heldBy(chatId: string | undefined, { grants, allowedHosts }: Settings): Held {
+  heldBy(chatId: string | undefined, { grants, withinAPlace, allowedHosts }: Settings): Held {
+    const standing = [...grants, ...fileGrants(withinAPlace)];
     const own = chatId ? this.#byChat.get(chatId) : undefined;
     return {
-      grants: [...(own?.grants ?? []), ...grants.map((grant) => ({ ...grant, source: IN_SETTINGS }))],
+      grants: [...(own?.grants ?? []), ...standing.map((grant) => ({ ...grant, source: IN_SETTINGS }))],
       hosts: [...(own?.hosts ?? []), ...allowedHosts.map((host) => ({ host, source: IN_SETTINGS }))],
     };
   }

@@ -1,5 +1,7 @@
 import { isPlainWord, isSecretVariable, type Span, secretsByShape } from '../contract/secret-shapes.ts';
 
+import { asPattern } from '../support/text.ts';
+
 export const REDACTED = '[redacted]';
 
 /** Shorter values would match ordinary words and numbers wherever they stand. */
@@ -22,7 +24,7 @@ const VOCABULARY = new Set([
 
 function occurrences(secret: string, text: string): Span[] {
   if (!text.includes(secret)) return [];
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = asPattern(secret);
   const pattern = new RegExp(isPlainWord(secret) ? `(?<!\\p{L})${literal}(?!\\p{L})` : literal, 'gu');
   return [...text.matchAll(pattern)].map(({ index }) => [index, index + secret.length]);
 }

@@ -41,4 +41,14 @@ export const MIGRATIONS = [
   ) STRICT;
   CREATE INDEX changes_under_way ON audit (owner) WHERE owner IS NOT NULL;
   `,
+  `
+  ALTER TABLE audit ADD COLUMN way_back TEXT;
+
+  CREATE TABLE proposals (
+    id TEXT PRIMARY KEY,
+    chat_id TEXT REFERENCES chats ON DELETE CASCADE,
+    owner TEXT,
+    body TEXT NOT NULL
+  ) STRICT;
+  `,
 ];

@@ -10,6 +10,12 @@ export const fold = (text: string): string =>
 /** Letters and digits alone, so that "Home Assistant" and "home_assistant" are one name. */
 export const squash = (text: string): string => fold(text).replace(/[^\p{L}\p{N}]/gu, '');
 
+/** A text as the part of a regular expression that matches just that. */
+export const asPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** The same for a shell-style pattern, as du and restic take. */
+export const asGlob = (text: string): string => text.replace(/[\\*?[]/g, '\\$&');
+
 /** Numbers by their value, so that 1.10 comes after 1.9. */
 export const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 

@@ -2,20 +2,20 @@ import type { Caller } from '../changes/caller.ts';
 import type { ChangePath } from '../changes/change-path.ts';
 import type { Attempt, Consents, StepEnding } from '../changes/consent.ts';
 import { reachOut } from '../changes/outbound.ts';
+import type { Proposals } from '../changes/proposals.ts';
 import type { Requests } from '../changes/requests.ts';
-import type { Homelab } from '../connections/homelab.ts';
 import type { StepEvent } from '../contract/events.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Json, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
-import type { Step } from '../contract/turn.ts';
-import type { Network } from '../host/network.ts';
+import { type Step, stepsOf } from '../contract/turn.ts';
 import type { Call } from '../models/model.ts';
-import type { Redactor } from '../policy/redactor.ts';
+import { OutOfBounds } from '../policy/bounds.ts';
+import type { ChatStore } from '../store/chats.ts';
 import { newId } from '../store/ids.ts';
 import { untilAborted } from '../support/abort.ts';
-import { cutMiddle } from '../support/text.ts';
-import type { Tool, ToolContext } from './tool.ts';
+import { asPattern, cutMiddle } from '../support/text.ts';
+import { changesSomething, type Tool, type ToolContext } from './tool.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface CallSession extends Caller {
@@ -23,19 +23,19 @@ export interface CallSession extends Caller {
   familiesLoaded(families: string[]): void;
 }
 
-interface Services {
+interface Services extends Pick<ToolContext, 'homelab' | 'places' | 'repositories' | 'audit' | 'network' | 'redactor'> {
   toolbox: Toolbox;
   changes: ChangePath;
   consents: Consents;
-  network: Network;
   requests: Requests;
-  homelab: Homelab;
-  redactor: Redactor;
+  proposals: Proposals;
+  chats: ChatStore;
   settings(): Settings;
 }
 
 /** Whole names only: having typed example.com is not having typed a name under it. */
-const namesIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)*/gu) ?? [];
+const holdsName = (text: string, name: string): boolean =>
+  new RegExp(String.raw`(?<![\p{L}\p{N}_-]\.?)${asPattern(name)}(?!\.?[\p{L}\p{N}_-])`, 'iu').test(text);
 
 /** The one way to run a tool, for models and scripts alike. It validates, redacts and cuts for all of them. */
 export class Gateway {
@@ -76,6 +76,8 @@ export class Gateway {
       'tool' in resolved ? await this.#execute(resolved, session, update).catch(failed) : failed(resolved.error);
 
     step = redactor.deep({ ...step, ...ending, progress: undefined });
+    if ('tool' in resolved && session.chatId && !session.approval)
+      this.#services.proposals.overtake(session.chatId, { tool: resolved.tool.name, args: resolved.args }, step);
     session.report({ type: 'step.ended', step });
     return step;
   }
@@ -97,17 +99,32 @@ export class Gateway {
     update: (changes: Partial<Step>) => void,
   ): Promise<StepEnding> {
     session.signal.throwIfAborted();
-    const { toolbox, requests, homelab, network, redactor, settings } = this.#services;
+    const { toolbox, requests, chats, changes, homelab, places, repositories, audit, network, redactor, settings } =
+      this.#services;
     const waitFor = <Value>(answer: Promise<Value>): Promise<Value> => {
       update({ status: 'waiting' });
       return answer.finally(() => update({ status: 'running' }));
     };
     const context: ToolContext = {
       homelab,
+      places,
+      repositories,
+      audit,
       network,
       redactor,
       settings: settings(),
-      wasTyped: (name) => namesIn(session.typed ?? '').includes(name.toLowerCase()),
+      wasTyped: (name) => holdsName(session.typed ?? '', name),
+      resultsOf: (name) =>
+        chats
+          .turns(session.chatId ?? '')
+          .flatMap(stepsOf)
+          .flatMap((step) => (step.tool === name && step.result) || []),
+      propose: async (call, why) => {
+        const proposed = toolbox.find(call.tool);
+        if (!changesSomething(proposed)) throw new Error(`${proposed.name} changes nothing. Call it instead.`);
+        const change = { tool: proposed, args: toolbox.parse(proposed, call.args), context, caller: session, waitFor };
+        return changes.propose(change, redactor.text(why));
+      },
       signal: session.signal,
       progress: (progress) => update({ progress }),
       ask: async (question, choices) => {
@@ -123,7 +140,8 @@ export class Gateway {
     // A model may know a tool's name without having loaded it.
     session.familiesLoaded([tool.family]);
 
-    const ending = await this.#byTier({ tool, args, context, caller: session, waitFor });
+    const attempt = { tool, args, context, caller: session, waitFor };
+    const ending = await this.#byTier(attempt).catch((error) => this.#refusalFor(error, attempt));
     return { ...ending, result: this.#bounded(ending.result, context.settings.limits.resultKilobytes * 1024) };
   }
 
@@ -134,6 +152,15 @@ export class Gateway {
       status: 'done',
       result: await untilAborted(tool.run(attempt.args, attempt.context), attempt.caller.signal),
     };
+  }
+
+  /** Where a path leads shows only once it has been resolved, so this refusal comes from within a tool. */
+  #refusalFor(error: unknown, attempt: Attempt): StepEnding {
+    const { consents } = this.#services;
+    const decision =
+      error instanceof OutOfBounds ? consents.decide(attempt, { outOfBounds: error.message }) : undefined;
+    if (decision?.verdict !== 'deny') throw error;
+    return consents.refuse(attempt, decision);
   }
 
   /** Redacts before it cuts, so that no secret is left half showing and past recognition. */

@@ -1,7 +1,10 @@
 import type { z } from 'zod';
+import type { AuditLog, WayBack } from '../changes/audit.ts';
+import type { Repositories } from '../connections/backups/repositories.ts';
 import type { Homelab } from '../connections/homelab.ts';
+import type { Places } from '../connections/places/places.ts';
 import type { Outcome, Plan } from '../contract/change.ts';
-import type { Json, ToolResult } from '../contract/result.ts';
+import type { Json, ToolCall, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
 import type { Network } from '../host/network.ts';
 import type { Redactor } from '../policy/redactor.ts';
@@ -9,11 +12,18 @@ import type { Redactor } from '../policy/redactor.ts';
 /** The I/O that a tool may use. It reaches for nothing else. */
 export interface ToolContext {
   homelab: Homelab;
+  places: Places;
+  repositories: Repositories;
+  audit: Pick<AuditLog, 'list' | 'find' | 'wayBackOf' | 'markUndone'>;
   network: Network;
   redactor: Redactor;
   settings: Settings;
   /** Whether a person wrote this name, as opposed to a model. */
   wasTyped(name: string): boolean;
+  /** What a tool has answered so far in this chat. */
+  resultsOf(tool: string): ToolResult[];
+  /** Leaves a change for the user to apply later. */
+  propose(call: ToolCall, why: string): Promise<ToolResult>;
   signal: AbortSignal;
   progress(text: string): void;
   /** Resolves with the user's reply, or undefined if there was none. */
@@ -28,6 +38,10 @@ export interface ApplyContext extends ToolContext {
   stop: AbortSignal;
   /** A value for each of the plan's `secrets`. */
   secrets: Record<string, string>;
+  /** Of a list that matches the plan's `items`, those that the user left ticked. */
+  ticked<Item>(items: Item[]): Item[];
+  /** Stores what undoing this change takes, in place of what was stored before. */
+  leaveWayBack<Way extends WayBack>(wayBack: Way | undefined): void;
 }
 
 /** One thing that people ask of a tool. Guided turns and preloading are built from these alone. */
@@ -35,8 +49,8 @@ export interface Intent {
   /** The line in a model's menu, such as `restart {app}`. */
   command: string;
   /**
-   * The call, with `{app}` where the name goes, `{size}`, `{age}`, `{text}` or `{number}` for a detail, and `{url}`,
-   * `{host}`, `{address}`, `{path}`, `{service}`, `{tag}` or `{command}` for something taken letter for letter from the message.
+   * The call, with `{app}` where the name goes, `{subject}` for what the chat is about, `{size}`, `{age}`, `{text}` or
+   * `{number}` for a detail, and one of the reader's LITERALS, such as `{path}`, for what is taken letter for letter.
    */
   args: Json;
   /** Ways to ask for it. Those of a change are commands, and one must match before it is picked unasked. */
@@ -50,8 +64,15 @@ export interface Intent {
   ignoring?: string[];
   /** Picked when nothing else fits: one for a named app, and one for none. */
   isDefault?: boolean;
-  /** Its app may be a whole Compose project, or one that is not installed yet. */
-  takes?: 'project' | 'absent app';
+  /**
+   * Its app may be a whole Compose project, or one that is not installed yet. Its path has to look like a file's or a
+   * folder's, or may go unsaid.
+   */
+  takes?: 'project' | 'absent app' | 'file' | 'folder' | 'folder in hand';
+  /** For a read: the verbs that ask for its findings' fixes, as in "… and install them". */
+  fixedBy?: string[];
+  /** Its tool works out the server from its other arguments. */
+  findsServer?: boolean;
   /** A read that is asked for by a command, such as "update plex", and whose findings' fixes carry that out. */
   leadsToFix?: boolean;
 }
@@ -95,6 +116,13 @@ export interface ChangeTool<Input = unknown, Data = unknown> extends ToolBasics<
   verify?(data: Data, context: ToolContext): Promise<Verdict>;
   /** It may be given text that holds redaction marks, and sees to it that none is written. */
   restoresSecrets?: boolean;
+}
+
+/** Undoes one kind of change, from the way back that it left. `prepare` throws where that would destroy newer work. */
+export interface Reversal<Way extends WayBack = WayBack, Data = unknown> {
+  kind: Way['kind'];
+  prepare(wayBack: Way, context: ToolContext): Promise<Omit<Draft<Data>, 'title'> | ToolResult>;
+  apply(data: Data, context: ApplyContext): Promise<Verdict>;
 }
 
 /** What a call would send off the network, and to whom. With no hosts, nothing leaves and nobody is asked. */

@@ -1,9 +1,10 @@
-import { OVERVIEW_PAGE } from '../contract/commands.ts';
 import type { ToolCall } from '../contract/result.ts';
+import type { AppState } from '../contract/state.ts';
 import type { Step } from '../contract/turn.ts';
 import type { Gateway } from '../tools/gateway.ts';
 
 interface Action {
+  page: string;
   step?: Step;
   abort: AbortController;
   ended?: Promise<unknown>;
@@ -19,15 +20,15 @@ export class Actions {
     this.#gateway = gateway;
   }
 
-  list(): Step[] {
-    return [...this.#actions].flatMap(({ step }) => step ?? []);
+  list(): AppState['actions'] {
+    return [...this.#actions].flatMap(({ step, page }) => (step ? [{ ...step, page }] : []));
   }
 
-  start(call: ToolCall): void {
-    const action: Action = { abort: new AbortController() };
+  start(call: ToolCall, page: string): void {
+    const action: Action = { page, abort: new AbortController() };
     this.#actions.add(action);
     action.ended = this.#gateway.run(call, {
-      askedBy: OVERVIEW_PAGE,
+      askedBy: page,
       mode: () => 'execute',
       // The button promises a card.
       alwaysAsks: true,

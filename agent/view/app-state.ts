@@ -17,7 +17,7 @@ export class StatePublisher {
     steward.onModelsChange = () => void this.#publishModels();
     steward.actions.onChange = () => void this.#publish(this.#work());
     steward.settings.onWrite = () => void this.publishAll();
-    steward.events.listen(({ type }) => /^(turn|request)\./.test(type) && this.#publish(this.#work()));
+    steward.events.listen(({ type }) => /^(turn|request|proposal)\./.test(type) && this.#publish(this.#work()));
     this.#timer = setInterval(() => {
       if (steward.catchUp()) this.#publish(this.#work());
       if (this.#publish(this.#settings())) void this.#publishModels();
@@ -38,9 +38,9 @@ export class StatePublisher {
     clearInterval(this.#timer);
   }
 
-  #work(): Pick<AppState, 'chats' | 'requests' | 'actions'> {
-    const { chats, requests, actions } = this.#steward;
-    return { chats: chats.list(), requests: requests.pending(), actions: actions.list() };
+  #work(): Pick<AppState, 'chats' | 'requests' | 'proposals' | 'actions'> {
+    const { chats, requests, proposals, actions } = this.#steward;
+    return { chats: chats.list(), requests: requests.pending(), proposals: proposals.list(), actions: actions.list() };
   }
 
   #settings(): Pick<AppState, 'settings' | 'settingsProblem'> {

@@ -1,10 +1,13 @@
 import { userInfo } from 'node:os';
+import { exportAudit } from '../changes/audit-export.ts';
 import { sshAliases } from '../connections/ssh/route.ts';
 import {
+  ACTIVITY_PAGE,
   type CommandInput,
   type CommandName,
   type CommandResult,
   commandInputs,
+  OVERVIEW_PAGE,
   type Reply,
   type ReturnedQuestion,
 } from '../contract/commands.ts';
@@ -24,6 +27,8 @@ type Handlers = {
 
 function handlersFor(steward: Steward, state: StatePublisher): Handlers {
   const { conversations, chats, settings, providers, library, modelHost, models, servers } = steward;
+  const { proposalDesk, places } = steward;
+  const by = `${userInfo().username} in the app`;
   const setTraits = (traits: ModelTraits): void =>
     settings.update({ models: [...settings.read().models.filter((other) => !sameModel(other, traits)), traits] });
   const useIfFirst = (id: string): void => {
@@ -56,10 +61,18 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     },
     'chat.delete': ({ id }) => conversations.delete(id).then(() => state.publishAll()),
     'request.answer': ({ id, answer }) => {
-      steward.requests.answer(id, { answer, by: `${userInfo().username} in the app` });
+      steward.requests.answer(id, { answer, by });
       return state.publishAll();
     },
-    'audit.list': ({ limit }) => steward.audit.list(limit),
+    'proposal.apply': ({ id, entries }) => proposalDesk.apply(id, { by, entries }),
+    'proposal.applyAll': ({ ids }) => proposalDesk.applyAll(ids, { by }),
+    'proposal.skip': ({ id }) => proposalDesk.skip(id, by),
+    'audit.list': (filter) => steward.audit.list(filter),
+    'audit.export': ({ format, ...filter }) => exportAudit(steward.audit.list(filter), format),
+    'audit.undo': (args) => steward.actions.start({ tool: 'undo_change', args }, ACTIVITY_PAGE),
+    'place.save': ({ place, replaces }) => places.save(place, replaces),
+    'place.remove': ({ name }) => places.remove(name),
+    'repository.remove': ({ name }) => steward.repositories.remove(name),
     'settings.update': (changes) => {
       const grants = [changes.grants ?? []].flat() as { tool?: string }[];
       const risky = steward.toolbox.tools.find(
@@ -70,7 +83,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     },
     'overview.glance': ({ name }) => glanceAt(name, steward),
     'overview.updates': ({ name }) => updateFindings(name, steward),
-    'action.start': (call) => steward.actions.start(call),
+    'action.start': (call) => steward.actions.start(call, OVERVIEW_PAGE),
     'action.dismiss': ({ id }) => steward.actions.dismiss(id),
     'server.aliases': () => sshAliases(),
     'server.save': (server) => servers.save(server),

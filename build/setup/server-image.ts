@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { cacheEntry, say } from './cache.mjs';
 import { runQuietly } from './processes.ts';
 
-const PACKAGES = ['openssh-server', 'sudo', 'iproute2', 'procps', 'dnsmasq-base'];
+const PACKAGES = ['openssh-server', 'sudo', 'iproute2', 'procps', 'dnsmasq-base', 'restic', 'samba', 'smbclient'];
 const LEFT_OUT = ['doc', 'locale', 'man'].map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}/*`);
 
 /** The root file system of a small Debian server, as an archive. Built once, from Debian's packages. */

@@ -1,69 +1,89 @@
-import { ChevronRight, History } from 'lucide-react';
+import { Download, History } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
-import type { AuditEntry } from '../../agent/contract/change.ts';
-import { capitalize, revealHidden } from '../../agent/contract/format.ts';
-import { ExhibitView } from '../requests/exhibit.tsx';
-import { OutcomeBadge } from '../results/outcome-badge.tsx';
-import { send } from '../state/bridge.ts';
+import { ASKER_LABELS, type AuditEntry, type AuditFilter, ENDING_LABELS } from '../../agent/contract/audit.ts';
+import { ACTIVITY_PAGE } from '../../agent/contract/commands.ts';
+import { UnderWay } from '../requests/under-way.tsx';
+import { useApp, useServerLabels } from '../state/app.ts';
+import { send, showFailure } from '../state/bridge.ts';
 import { Empty, Failure } from '../ui/feedback.tsx';
-import { Button } from '../ui/inputs.tsx';
-import { Facts, Page, Row } from '../ui/layout.tsx';
-import { timeText } from '../ui/time.ts';
+import { Button, Options } from '../ui/inputs.tsx';
+import { Page } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
+import { ActivityEntry } from './activity-entry.tsx';
 
 const PAGE_LENGTH = 100;
 /** Another process can add entries too. */
 const REFRESH_MS = 2000;
 
-function Entry({ entry }: { entry: AuditEntry }): ReactElement {
-  const { at, title, tool, args, plan, askedBy, decision, decidedBy, reason, outcome, outcomeSummary } = entry;
-  const facts = Object.entries({
-    Outcome: outcomeSummary,
-    Reason: reason,
-    Impact: plan?.impact,
-    Call: `${tool} ${JSON.stringify(args)}`,
-  }).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+/** Electron asks where to save a download. */
+async function save(filter: AuditFilter, format: 'csv' | 'json'): Promise<void> {
+  const href = URL.createObjectURL(new Blob([await send('audit.export', { ...filter, format })]));
+  Object.assign(document.createElement('a'), { href, download: `steward-activity.${format}` }).click();
+  URL.revokeObjectURL(href);
+}
+
+function Filters({ filter, onChange }: { filter: AuditFilter; onChange(filter: AuditFilter): void }): ReactElement {
+  const choices = [
+    ['asker', 'Asked by', 'Asked by anyone', ASKER_LABELS],
+    ['server', 'Server', 'Any server', useServerLabels()],
+    ['outcome', 'Outcome', 'Any outcome', ENDING_LABELS],
+  ] as const;
   return (
-    <details>
-      <summary className="whole-row">
-        <Row title={revealHidden(title)} about={`${capitalize(decision)} by ${decidedBy} · asked by ${askedBy}`}>
-          <OutcomeBadge ending={outcome ?? decision} />
-          <time className="muted">{timeText(at)}</time>
-          <ChevronRight className="chevron" />
-        </Row>
-      </summary>
-      <div className="padded stack">
-        <Facts facts={[...(plan?.details ?? []), ...facts]} />
-        {plan?.exhibits?.map((exhibit) => (
-          <ExhibitView key={exhibit.title} exhibit={exhibit} />
-        ))}
-      </div>
-    </details>
+    <div className="actions">
+      {choices.map(([key, label, any, labels]) => (
+        <select
+          key={key}
+          aria-label={label}
+          value={filter[key] ?? ''}
+          onChange={({ target }) => onChange({ ...filter, [key]: target.value || undefined })}
+        >
+          <Options labels={{ '': any, ...labels }} />
+        </select>
+      ))}
+    </div>
   );
 }
 
 export function ActivityScreen(): ReactElement {
   const [limit, setLimit] = useState(PAGE_LENGTH);
+  const [filter, setFilter] = useState<AuditFilter>({});
   const [{ value: entries, error }, track] = useTask<AuditEntry[]>();
+  const actions = useApp((app) => app.actions);
   useEffect(() => {
-    const load = (): void => track(send('audit.list', { limit }));
+    const load = (): void => track(send('audit.list', { ...filter, limit }));
     const timer = setInterval(load, REFRESH_MS);
     load();
     return () => clearInterval(timer);
-  }, [limit, track]);
+  }, [filter, limit, track, actions]);
+  const isFiltered = Object.values(filter).some(Boolean);
+  const exports = (['csv', 'json'] as const).map((format) => (
+    <Button
+      key={format}
+      kind="quiet"
+      aria-label={`Export as ${format.toUpperCase()}`}
+      disabled={!entries?.length}
+      onClick={() => save(filter, format).catch(showFailure)}
+    >
+      <Download /> {format.toUpperCase()}
+    </Button>
+  ));
   return (
-    <Page title="Activity">
+    <Page title="Activity" controls={exports}>
       <Failure of={error} />
-      {entries?.length === 0 && (
+      <UnderWay page={ACTIVITY_PAGE} />
+      {entries?.length === 0 && !isFiltered ? (
         <Empty icon={History} title="Steward has changed nothing yet">
           Every change, refusal and decision is recorded here. <a href="#chat">Ask a question</a> to begin.
         </Empty>
-      )}
-      {Boolean(entries?.length) && (
-        <div className="panel rows">
-          {entries?.map((entry) => (
-            <Entry key={entry.id} entry={entry} />
-          ))}
+      ) : (
+        <div className="stack">
+          <Filters filter={filter} onChange={setFilter} />
+          <div className="panel rows">
+            {entries?.length === 0 && <p className="padded muted">No entry fits these filters.</p>}
+            {entries?.map((entry) => (
+              <ActivityEntry key={entry.id} entry={entry} />
+            ))}
+          </div>
         </div>
       )}
       {entries?.length === limit && <Button onClick={() => setLimit(limit + PAGE_LENGTH)}>Show older</Button>}

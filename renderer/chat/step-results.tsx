@@ -16,10 +16,18 @@ interface Props {
   offersFixes: boolean;
 }
 
-/** An app's fix goes on in the chat. A server's is carried out where its progress shows. */
+const FIX_BUTTONS: Record<string, string> = {
+  update_app: 'Update…',
+  back_up: 'Back up…',
+  remove_duplicates: 'Clean up…',
+};
+
+/** An app's or a Place's fix goes on in the chat. A server's is carried out where its progress shows. */
 function startFix({ tool, args }: ToolCall, { kind, id, connection }: Target, chatId: string): void {
   const where = useApp.getState().settings.connections.length ? ` on the server ${connection}` : '';
   if (kind === 'app') return void ask(`${tool === 'update_app' ? 'Update' : 'Fix'} ${id}${where}`, chatId);
+  if (tool === 'remove_duplicates') return void ask(`Remove the duplicates in "${args.path}"`, chatId);
+  if (tool === 'back_up') return void ask(args.server ? `Back up ${id}${where}` : `Back up "${args.name}"`, chatId);
   act('action.start', { tool, args });
   go('overview');
 }
@@ -31,11 +39,12 @@ export function StepResults({ steps, turn, offersFixes }: Props): ReactNode {
     fix &&
     !stepsOf(turn).some(({ tool }) => tool === fix.tool) && (
       <Button title={fix.label} onClick={() => startFix(fix, target, turn.chatId)}>
-        {fix.tool === 'update_app' ? 'Update…' : 'Fix…'}
+        {FIX_BUTTONS[fix.tool] ?? 'Fix…'}
       </Button>
     );
   return steps.map(({ id, label, status, outcome, result: { findings = [], views = [] } = {} }) => {
-    const ending = outcome ?? (status === 'declined' || status === 'refused' ? status : undefined);
+    const ending =
+      outcome ?? (status === 'declined' || (status === 'refused' && turn.mode !== 'plan') ? status : undefined);
     return (
       <Fragment key={id}>
         {ending && (

@@ -1,6 +1,8 @@
 import { Fragment, memo, type ReactElement, type ReactNode } from 'react';
 import { formatPercent } from '../../agent/contract/format.ts';
 import { stepsOf, type Turn, totalUsage } from '../../agent/contract/turn.ts';
+import { ProposalList } from '../requests/proposal-list.tsx';
+import { useApp } from '../state/app.ts';
 import { Badge, Notice, Spinner } from '../ui/feedback.tsx';
 import { Button } from '../ui/inputs.tsx';
 import { Markdown } from '../ui/markdown.tsx';
@@ -45,6 +47,7 @@ function byline({ model, rounds }: Turn): string {
 /** A round's text speaks of the steps of the round before, so their results stand under it. */
 export const TurnView = memo(({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactElement => {
   const { rounds, status } = turn;
+  const proposals = useApp((app) => app.proposals).filter(({ turnId }) => turnId === turn.id);
   const parts = [...rounds, undefined].map((round, at) => ({ key: at, round, steps: rounds[at - 1]?.steps ?? [] }));
   return (
     <div className="turn stack">
@@ -58,6 +61,7 @@ export const TurnView = memo(({ turn, isLatest }: { turn: Turn; isLatest: boolea
           <StepResults steps={steps} turn={turn} offersFixes={isLatest && status !== 'running'} />
         </Fragment>
       ))}
+      <ProposalList proposals={proposals} />
       {status === 'running' ? <Working turn={turn} /> : <Ending turn={turn} isLatest={isLatest} />}
       <Steps turn={turn} byline={status === 'running' ? '' : byline(turn)} />
     </div>

@@ -1,9 +1,11 @@
 import './overview.css';
 import { ChevronRight, CircleCheck, RefreshCw } from 'lucide-react';
 import { type ReactElement, useEffect } from 'react';
+import { OVERVIEW_PAGE } from '../../agent/contract/commands.ts';
 import { plural } from '../../agent/contract/format.ts';
 import { type Finding, isProblem, targetName, withExpected, worstFirst } from '../../agent/contract/result.ts';
 import { THIS_COMPUTER } from '../../agent/contract/settings.ts';
+import { UnderWay } from '../requests/under-way.tsx';
 import { useApp } from '../state/app.ts';
 import { Spinner } from '../ui/feedback.tsx';
 import { IconButton } from '../ui/inputs.tsx';
@@ -11,7 +13,6 @@ import { Page } from '../ui/layout.tsx';
 import { lookAt, useGlances } from './glances.ts';
 import { OverviewFinding } from './overview-finding.tsx';
 import { ServerPanel } from './server-panel.tsx';
-import { UnderWay } from './under-way.tsx';
 
 const REFRESH_MS = 60_000;
 
@@ -42,7 +43,7 @@ export function OverviewScreen(): ReactElement {
 
   return (
     <Page title="Overview" controls={<IconButton icon={RefreshCw} label="Look again" onClick={() => look(true)} />}>
-      <UnderWay />
+      <UnderWay page={OVERVIEW_PAGE} />
       <section className="section" aria-label="Findings">
         {!findings.some(isProblem) && (
           <p className="panel padded inline">

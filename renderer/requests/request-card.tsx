@@ -1,22 +1,28 @@
 import './requests.css';
 import { Globe, MessageCircleQuestionMark, ShieldAlert, ShieldCheck } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import type { Answer, ApprovalBody, QuestionBody, Request } from '../../agent/contract/change.ts';
+import {
+  type Answer,
+  type ApprovalBody,
+  type Entries,
+  type QuestionBody,
+  type Request,
+  whatIsMissing,
+} from '../../agent/contract/change.ts';
 import { revealHidden } from '../../agent/contract/format.ts';
 import { act } from '../state/bridge.ts';
-import { Badge, Notice } from '../ui/feedback.tsx';
+import { Badge } from '../ui/feedback.tsx';
 import { Button, Form } from '../ui/inputs.tsx';
-import { Facts } from '../ui/layout.tsx';
 import { timeText } from '../ui/time.ts';
-import { ExhibitView } from './exhibit.tsx';
-import { SecretBox } from './secret-box.tsx';
+import { PlanView } from './plan-view.tsx';
 
 type CardProps<Body> = { request: Request & Body; answer(answer: Answer): void };
 
 function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElement {
   const { plan, note, canAllowForChat, expiresAt } = request;
   const [isDeclining, setDeclining] = useState(false);
-  const [secrets, setSecrets] = useState<Record<string, string>>({});
+  const [entries, setEntries] = useState<Entries>({});
+  const missing = whatIsMissing(plan, entries);
   const isOutbound = plan.tier === 'outbound';
   const isRisky = plan.tier === 'risky';
   const Icon = isRisky ? ShieldAlert : isOutbound ? Globe : ShieldCheck;
@@ -27,24 +33,7 @@ function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElemen
         <h2 className="grow">{revealHidden(plan.title)}</h2>
         <Badge tone={isRisky ? 'critical' : 'info'}>{isRisky ? 'Risky change' : 'Needs your approval'}</Badge>
       </header>
-      <Facts facts={plan.details} />
-      {plan.exhibits?.map((exhibit) => (
-        <ExhibitView key={exhibit.title} exhibit={exhibit} />
-      ))}
-      {plan.warnings?.map((warning) => (
-        <Notice key={warning} tone="warning">
-          {revealHidden(warning)}
-        </Notice>
-      ))}
-      {plan.secrets?.map((name) => (
-        <SecretBox
-          key={name}
-          name={name}
-          value={secrets[name] ?? ''}
-          onChange={(value) => setSecrets({ ...secrets, [name]: value })}
-        />
-      ))}
-      <p>{plan.impact}</p>
+      <PlanView plan={plan} entries={entries} onChange={setEntries} />
       {note && <p className="muted">{note}</p>}
       {isDeclining ? (
         <Form className="inline" onSubmit={({ reason }) => answer({ type: 'decline', reason })}>
@@ -63,12 +52,21 @@ function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElemen
         </Form>
       ) : (
         <div className="actions">
-          <Button kind={isRisky ? 'danger' : 'primary'} onClick={() => answer({ type: 'approve', secrets })}>
+          <Button
+            kind={isRisky ? 'danger' : 'primary'}
+            disabled={Boolean(missing)}
+            title={missing}
+            onClick={() => answer({ type: 'approve', ...entries })}
+          >
             Approve
           </Button>
           <Button onClick={() => setDeclining(true)}>Decline…</Button>
           {canAllowForChat && (
-            <Button kind="quiet" onClick={() => answer({ type: 'approve', forChat: true, secrets })}>
+            <Button
+              kind="quiet"
+              disabled={Boolean(missing)}
+              onClick={() => answer({ type: 'approve', forChat: true, ...entries })}
+            >
               {isOutbound
                 ? `Allow ${plan.targets.length > 1 ? 'these sites' : 'this site'} for this chat`
                 : 'Allow for this chat'}

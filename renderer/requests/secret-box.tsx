@@ -5,13 +5,14 @@ import { Button, IconButton } from '../ui/inputs.tsx';
 interface Props {
   name: string;
   value: string;
+  isRequired?: boolean;
   onChange(value: string): void;
 }
 
 const generated = (): string =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('');
 
-export function SecretBox({ name, value, onChange }: Props): ReactElement {
+export function SecretBox({ name, value, isRequired, onChange }: Props): ReactElement {
   const id = useId();
   const [isShown, setShown] = useState(false);
   const generate = (): void => {
@@ -28,7 +29,9 @@ export function SecretBox({ name, value, onChange }: Props): ReactElement {
           type={isShown ? 'text' : 'password'}
           autoComplete="off"
           maxLength={4096}
-          placeholder="Type one, or leave it empty to have one generated"
+          placeholder={
+            isRequired ? 'Type it here. The model never sees it' : 'Type one, or leave it empty to have one generated'
+          }
           value={value}
           onChange={({ target }) => onChange(target.value)}
         />

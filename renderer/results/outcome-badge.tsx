@@ -1,18 +1,6 @@
 import type { ReactElement } from 'react';
-import { type AuditEntry, OUTCOME_LABELS } from '../../agent/contract/change.ts';
+import { ENDING_LABELS, type Ending } from '../../agent/contract/audit.ts';
 import { Badge, type Tone } from '../ui/feedback.tsx';
-
-type Ending = NonNullable<AuditEntry['outcome']> | AuditEntry['decision'];
-
-const LABELS: Record<Ending, string> = {
-  ...OUTCOME_LABELS,
-  applying: 'Applying',
-  not_applied: 'Not applied',
-  approved: 'Allowed',
-  granted: 'Allowed',
-  declined: 'Declined',
-  refused: 'Refused',
-};
 
 const TONES: Partial<Record<Ending, Tone>> = {
   verified: 'ok',
@@ -24,5 +12,5 @@ const TONES: Partial<Record<Ending, Tone>> = {
 };
 
 export const OutcomeBadge = ({ ending }: { ending: Ending }): ReactElement => (
-  <Badge tone={TONES[ending]}>{LABELS[ending]}</Badge>
+  <Badge tone={TONES[ending]}>{ENDING_LABELS[ending]}</Badge>
 );

@@ -40,7 +40,7 @@ function Grants(): ReactElement {
         <Form className="row" onSubmit={add}>
           <select name="tool" className="grow" aria-label="Change">
             {tools
-              .filter(({ tier }) => tier === 'change')
+              .filter(({ tier, family }) => tier === 'change' && family !== 'files' && family !== 'changes')
               .map(({ name }) => (
                 <option key={name} value={name}>
                   {describe(name)}
@@ -50,6 +50,29 @@ function Grants(): ReactElement {
           <input name="target" aria-label="App" placeholder="Any app, or a name" />
           <Button type="submit">Allow</Button>
         </Form>
+      </div>
+    </Section>
+  );
+}
+
+const FILE_CHANGES = { create: 'Create files and folders', rename: 'Rename', move: 'Move', copy: 'Copy' };
+
+function WithinAPlace(): ReactElement {
+  const ticks = useApp(({ settings }) => settings.withinAPlace);
+  return (
+    <Section
+      title="What runs at once inside one writable Place"
+      about="None of these overwrites, and each can be undone. Crossing Places, or touching a dotfile or a Compose or env file, always asks."
+    >
+      <div className="panel rows">
+        {Object.entries(FILE_CHANGES).map(([kind, label]) => (
+          <SwitchRow
+            key={kind}
+            label={label}
+            value={ticks[kind as keyof typeof ticks]}
+            onChange={(value) => updateSettings({ withinAPlace: { ...ticks, [kind]: value } })}
+          />
+        ))}
       </div>
     </Section>
   );
@@ -75,6 +98,7 @@ export function SafetyTab(): ReactElement {
           />
         </div>
       </Section>
+      <WithinAPlace />
       <Grants />
       <AllowedHosts />
     </>

@@ -4,6 +4,7 @@ import { capitalize } from '../../agent/contract/format.ts';
 import { Page } from '../ui/layout.tsx';
 import { AdvancedTab } from './advanced-tab.tsx';
 import { ModelsTab } from './models-tab.tsx';
+import { PlacesTab } from './places-tab.tsx';
 import { ProvidersTab } from './providers-tab.tsx';
 import { SafetyTab } from './safety-tab.tsx';
 import { ServersTab } from './servers-tab.tsx';
@@ -11,6 +12,7 @@ import { ServersTab } from './servers-tab.tsx';
 const TABS: Record<string, () => ReactElement> = {
   models: ModelsTab,
   servers: ServersTab,
+  places: PlacesTab,
   providers: ProvidersTab,
   safety: SafetyTab,
   advanced: AdvancedTab,

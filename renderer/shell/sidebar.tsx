@@ -1,5 +1,6 @@
 import { History, Inbox, LayoutDashboard, type LucideIcon, Settings, SquarePen } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
+import { waitingIn } from '../../agent/contract/proposal.ts';
 import { useApp } from '../state/app.ts';
 import { useRoute } from '../state/route.ts';
 import { Badge, Spinner } from '../ui/feedback.tsx';
@@ -24,7 +25,8 @@ function Link({ screen, id, label, icon: Icon, children }: LinkProps): ReactElem
 }
 
 export function Sidebar(): ReactElement {
-  const { chats, requests, settings } = useApp();
+  const { chats, settings, ...work } = useApp();
+  const requests = waitingIn(work);
   return (
     <nav className="sidebar" aria-label="Steward">
       <div className="brand">

@@ -1,4 +1,4 @@
-import type { LucideIcon } from 'lucide-react';
+import { ChevronRight, type LucideIcon } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { type ComponentProps, type FormEvent, type ReactElement, type ReactNode, useId } from 'react';
 import { Row } from './layout.tsx';
@@ -125,3 +125,30 @@ export function Form({ onSubmit, ...props }: FormProps): ReactElement {
   };
   return <form onSubmit={submit} {...props} />;
 }
+
+/** A select's options, by value. */
+export const Options = ({ labels }: { labels: Record<string, string> }): ReactNode =>
+  Object.entries(labels).map(([value, label]) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
+
+export const Unfold = ({
+  isUnfolded,
+  onChange,
+}: {
+  isUnfolded: boolean;
+  onChange(isUnfolded: boolean): void;
+}): ReactElement => (
+  <Button
+    kind="quiet"
+    className="icon"
+    aria-label="Details"
+    title="Details"
+    aria-expanded={isUnfolded}
+    onClick={() => onChange(!isUnfolded)}
+  >
+    <ChevronRight className="chevron" />
+  </Button>
+);

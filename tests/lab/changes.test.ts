@@ -18,7 +18,7 @@ test('a fix is applied once approved, verified, and recorded with who asked and 
   const turn = await ask('why is plex restarting?');
   expect(answerOf(turn)).toContain('Verified');
   expect((await lab.lab.inspect('plex')).HostConfig.Memory).toBe(64 * 1024 ** 2);
-  expect(steward.audit.list(9)).toMatchObject([
+  expect(steward.audit.list({ limit: 9 })).toMatchObject([
     {
       tool: 'set_memory_limit',
       askedBy: `chat ${turn.chatId}`,
@@ -34,7 +34,7 @@ test('an app that crashes five seconds after its restart is still failing', asyn
   const { call, answerAll, steward } = startSteward({ settings: { verifySeconds: undefined } });
   answerAll(APPROVE);
   expect((await call('app_action', restart)).result.summary).toMatch(/^Still failing: It failed after \d seconds/);
-  expect(steward.audit.list(1)[0].outcome).toBe('still_failing');
+  expect(steward.audit.list({ limit: 1 })[0].outcome).toBe('still_failing');
 });
 
 test('the model reads the reason for a decline', async () => {
@@ -129,7 +129,7 @@ test('Plan lists the steps and changes nothing; "go ahead" carries them out thro
   expect(answerOf(planned)).toContain('1. Start plex');
   expect([cards, lab.proxy.writes]).toEqual([[], []]);
   await ask('go ahead', { chatId: planned.chatId });
-  expect(steward.audit.list(9).map(({ decision }) => decision)).toEqual(['approved', 'refused']);
+  expect(steward.audit.list({ limit: 9 }).map(({ decision }) => decision)).toEqual(['approved', 'refused']);
   expect((await lab.stateOf('plex')).Running).toBe(true);
 });
 

@@ -79,7 +79,7 @@ test('a password goes from the card into a private env file, and nowhere else', 
     await call('read_compose_file', { name: 'wiki' }),
     await call('run_command', { command: 'cat ~/apps/wiki/.env', server: 'nas' }),
   ];
-  expect(JSON.stringify([read, log, steward.audit.list(9)])).not.toContain('Zebra');
+  expect(JSON.stringify([read, log, steward.audit.list({ limit: 9 })])).not.toContain('Zebra');
   expect(read[1].result.views[0].text).toBe(compose);
 });
 

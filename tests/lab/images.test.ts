@@ -89,7 +89,7 @@ test('a bad update of a Compose app rolls back by itself', async () => {
     (await lab.stateOf('immich-server-1')).Running,
   ]).toEqual(['server:v1.9.0', 'learning:v1.9.0', true]);
   expect(await lab.server.run('cat ~admin/immich/.env')).toBe('# The version\nIMMICH_VERSION=v1.9.0');
-  expect(steward.audit.list(1)[0].outcome).toBe('failed');
+  expect(steward.audit.list({ limit: 1 })[0].outcome).toBe('failed');
 });
 
 test('a moved latest is found; a bad one is rolled back, tag and all, and a good one is kept', async () => {

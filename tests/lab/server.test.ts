@@ -121,7 +121,7 @@ test('the card of a command shows all of it; its time and its output are bounded
     details: [{}, { value: 'admin' }, {}],
     impact: expect.stringContaining('anything'),
   });
-  expect(JSON.stringify(steward.audit.list(1))).not.toContain('$(echo');
+  expect(JSON.stringify(steward.audit.list({ limit: 1 }))).not.toContain('$(echo');
 
   expect((await run('trap "" TERM; sleep 4711 & sleep 4711', { timeoutSeconds: 1 })).result.summary).toMatch(
     /time limit/,

@@ -187,8 +187,8 @@ test('a change whose link drops is unknown until it has been checked, and is sen
   lab.proxy.onWrite = wire.cut;
   onTestFinished(() => delete lab.proxy.onWrite);
   expect((await call('app_action', { name: 'plex', action: 'start' })).outcome).toBe('unknown');
-  expect(steward.audit.list(1)[0].outcome).toBe('unknown');
-  await expect.poll(() => steward.audit.list(1)[0].outcome, { timeout: 30_000 }).toBe('verified');
+  expect(steward.audit.list({ limit: 1 })[0].outcome).toBe('unknown');
+  await expect.poll(() => steward.audit.list({ limit: 1 })[0].outcome, { timeout: 30_000 }).toBe('verified');
   expect(lab.proxy.writes).toHaveLength(1);
 });
 

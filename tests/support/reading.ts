@@ -9,11 +9,11 @@ export function shorthand({ tool, args }) {
 export const knownApps = (names) => names.map((name) => ({ name, aliases: [], isRunning: true }));
 
 /** Reads messages in turn, and returns the last one's understanding. */
-export function readAll(messages, index, apps, servers = ['local']) {
+export function readAll(messages, index, apps, servers = ['local'], places = []) {
   const earlier = { subjects: [], servers: [], leftUndone: [], planned: [], declined: [] };
   let understanding;
   for (const message of messages) {
-    understanding = understand(message, { index, apps, servers }, earlier);
+    understanding = understand(message, { index, apps, servers, places }, earlier);
     earlier.lastCall = understanding.wishes[0]?.call;
     earlier.servers.unshift(...understanding.wishes.flatMap(({ call }) => call?.args.server ?? []));
     const calls = understanding.wishes.flatMap(({ call }) => (call?.args.name ? [call] : []));

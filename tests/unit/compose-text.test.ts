@@ -5,7 +5,7 @@ import { readLog } from '../../agent/connections/docker/log-stream.ts';
 import { keysIn } from '../../agent/contract/secret-shapes.ts';
 import { Redactor } from '../../agent/policy/redactor.ts';
 import { edited, setEntries } from '../../agent/tools/apps/compose/compose-text.ts';
-import { restoreSecrets } from '../../agent/tools/apps/compose/marks.ts';
+import { restoreSecrets } from '../../agent/tools/marks.ts';
 
 const service = (name, password) => `  ${name}:\n    environment:\n      DB_PASSWORD: ${password}\n`;
 const original = `services:\n${service('a', 'Zebra-one')}${service('b', 'Zebra-two')}`;

@@ -3,7 +3,7 @@ import { parseEnv } from 'node:util';
 import { type App, COMPOSE, type Site } from '../apps.ts';
 import { pathOn, readText, writeText } from '../shell/files.ts';
 import { exported, outlastingTheLink, path, print, type Script, sh } from '../shell/script.ts';
-import { lastWordsOf, type Rights } from '../shell/shell.ts';
+import { lastWordsOf, type Ran, type Rights } from '../shell/shell.ts';
 import { FIND_COMPOSE } from './command.ts';
 
 /** A service as `compose config` resolves it. Only what Steward looks at is listed. */
@@ -45,6 +45,16 @@ export class NoComposeFile extends Error {}
 
 const UP_PATIENCE_SECONDS = 600;
 
+export function composeFilesOf({ project, labels }: App): Location | undefined {
+  const folder = labels[COMPOSE.folder];
+  const files = labels[COMPOSE.files]?.split(',').map((file) => posix.resolve(folder ?? '/', file));
+  const envFiles = (labels[COMPOSE.envFile] || '.env').split(',').map((file) => posix.resolve(folder ?? '/', file));
+  // An image can bring labels of its own, and could name any file in them.
+  const arePlausible =
+    files?.every((file) => /\.ya?ml$/i.test(file)) && envFiles.every((file) => /env[^/]*$/i.test(file));
+  return project && folder && files && arePlausible ? { name: project, folder, files, envFiles } : undefined;
+}
+
 /** A Compose project on a server, with its files as they were when it was opened. */
 export class Project {
   readonly site: Site;
@@ -67,21 +77,12 @@ export class Project {
     this.envFile = envFiles.at(-1) as string;
   }
 
-  static async of({ name, project, labels, site }: App): Promise<Project> {
-    const folder = labels[COMPOSE.folder];
-    const files = labels[COMPOSE.files]?.split(',').map((file) => posix.resolve(folder ?? '/', file));
-    const envFiles = (labels[COMPOSE.envFile] || '.env').split(',').map((file) => posix.resolve(folder ?? '/', file));
-    // An image can bring labels of its own, and could name any file in them.
-    if (
-      !project ||
-      !folder ||
-      !files?.every((file) => /\.ya?ml$/i.test(file)) ||
-      !envFiles.every((file) => /env[^/]*$/i.test(file))
-    )
-      throw new NoComposeFile(`${name} was not started from a Compose file that Steward can find.`);
-
-    const opened = await new Project(site, { name: project, folder, files, envFiles }).#read();
-    const missing = files.find((file) => !opened.texts.has(file));
+  static async of(app: App): Promise<Project> {
+    const { name, site } = app;
+    const location = composeFilesOf(app);
+    if (!location) throw new NoComposeFile(`${name} was not started from a Compose file that Steward can find.`);
+    const opened = await new Project(site, location).#read();
+    const missing = location.files.find((file) => !opened.texts.has(file));
     if (missing)
       throw new NoComposeFile(
         `The Compose file of ${name}, ${missing}, is not on ${site.server.title}. If Portainer or the like keeps it, change it there.`,
@@ -124,6 +125,11 @@ export class Project {
       ),
       { as: this.#composeRights(), seconds: UP_PATIENCE_SECONDS },
     );
+  }
+
+  /** With the rights that its files take. */
+  run(script: Script): Promise<Ran> {
+    return this.site.server.shell.run(script, { as: this.#rights });
   }
 
   write(file: string, text: string, isPrivate = false): Promise<void> {

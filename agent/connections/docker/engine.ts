@@ -5,7 +5,7 @@ import type Docker from 'dockerode';
 import type { Redactor } from '../../policy/redactor.ts';
 import { Images } from './images.ts';
 import { type LogLine, readLog } from './log-stream.ts';
-import { Replacement } from './replacement.ts';
+import { clone, Replacement } from './replacement.ts';
 
 export type Container = Docker.ContainerInspectInfo;
 
@@ -116,6 +116,21 @@ export class Engine {
       .getContainer(id)
       .remove()
       .catch((error) => GONE_OR_GOING.includes(error.statusCode) || Promise.reject(error));
+  }
+
+  /** Creates the same container in another engine, and does not start it. */
+  cloneTo(other: Engine, id: string): Promise<void> {
+    return clone(this.#client, id, other.#client);
+  }
+
+  async volumeNames(): Promise<string[]> {
+    return ((await this.#client.listVolumes()).Volumes ?? []).map(({ Name }) => Name);
+  }
+
+  /** Any other, such as an NFS share, is mounted only while a container runs, and looks empty otherwise. */
+  async isOnOwnDisk(volume: string): Promise<boolean> {
+    const { Driver, Options } = await this.#client.getVolume(volume).inspect();
+    return Driver === 'local' && Object.keys(Options ?? {}).length === 0;
   }
 
   /** Docker refuses while any container uses it. */

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import type Docker from 'dockerode';
 import { formatBytes } from '../../contract/format.ts';
 import { parseImage } from './image-name.ts';
@@ -71,6 +72,12 @@ export class Images {
   async tag(id: string, image: string): Promise<void> {
     const { name, tag, digest } = parseImage(image);
     if (!digest) await this.#client.getImage(id).tag({ repo: name, tag });
+  }
+
+  /** Gives another engine the very same image, under this name. */
+  async copyTo(other: Images, id: string, image: string): Promise<void> {
+    if (!(await other.find(id))) await text(await other.#client.loadImage(await this.#client.getImage(id).get()));
+    await other.tag(id, image);
   }
 
   /** Docker refuses while any container uses it. */

@@ -49,6 +49,39 @@ function optionsFor(
   };
 }
 
+async function createLike(
+  old: Docker.ContainerInspectInfo,
+  options: Docker.ContainerCreateOptions,
+  client: Docker,
+): Promise<Docker.Container> {
+  const networks = Object.entries(old.NetworkSettings.Networks ?? {})
+    .filter(([name]) => !['host', 'none'].includes(name))
+    .map(([name, { IPAMConfig, Links, Aliases, NetworkID }]) => ({
+      name,
+      isFirst: [name, NetworkID].includes(old.HostConfig.NetworkMode?.replace(/^default$/, 'bridge') ?? ''),
+      endpoint: { IPAMConfig, Links, Aliases: Aliases?.filter((alias: string) => !old.Id.startsWith(alias)) },
+    }));
+  // Engines before 25 take only one network at creation.
+  const first = networks.filter(({ isFirst }) => isFirst).map(({ name, endpoint }) => [name, endpoint]);
+  const created = await client.createContainer({
+    ...options,
+    NetworkingConfig: { EndpointsConfig: Object.fromEntries(first) },
+  });
+  try {
+    for (const { name, isFirst, endpoint } of networks)
+      if (!isFirst) await client.getNetwork(name).connect({ Container: created.id, EndpointConfig: endpoint });
+  } catch (error) {
+    await created.remove();
+    throw error;
+  }
+  return created;
+}
+
+export async function clone(client: Docker, id: string, target: Docker): Promise<void> {
+  const old = await client.getContainer(id).inspect();
+  await createLike(old, optionsFor(old, await client.getImage(old.Image).inspect(), old.Config.Image), target);
+}
+
 /** Puts a new container in an old one's place. The old one is kept, stopped and renamed, until the new one has proved itself. */
 export class Replacement {
   readonly #client: Docker;
@@ -65,25 +98,11 @@ export class Replacement {
     const container = this.#client.getContainer(this.#oldId);
     const old = await container.inspect();
     const options = optionsFor(old, await this.#client.getImage(old.Image).inspect(), image);
-    const networks = Object.entries(old.NetworkSettings.Networks ?? {})
-      .filter(([name]) => !['host', 'none'].includes(name))
-      .map(([name, { IPAMConfig, Links, Aliases, NetworkID }]) => ({
-        name,
-        isFirst: [name, NetworkID].includes(old.HostConfig.NetworkMode?.replace(/^default$/, 'bridge') ?? ''),
-        endpoint: { IPAMConfig, Links, Aliases: Aliases?.filter((alias: string) => !old.Id.startsWith(alias)) },
-      }));
 
     await container.rename({ name: `${options.name}-before-update` });
     this.#old = old;
     if (old.State.Running) await container.stop();
-    // Engines before 25 take only one network at creation.
-    const first = networks.filter(({ isFirst }) => isFirst).map(({ name, endpoint }) => [name, endpoint]);
-    this.#new = await this.#client.createContainer({
-      ...options,
-      NetworkingConfig: { EndpointsConfig: Object.fromEntries(first) },
-    });
-    for (const { name, isFirst, endpoint } of networks)
-      if (!isFirst) await this.#client.getNetwork(name).connect({ Container: this.#new.id, EndpointConfig: endpoint });
+    this.#new = await createLike(old, options, this.#client);
     await this.#new.start();
   }
 

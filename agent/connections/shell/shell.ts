@@ -53,7 +53,7 @@ export const KILLED = 128;
 const DEFAULT_SECONDS = 20;
 const LAST_OUTPUT_MS = 1000;
 const KILL_AFTER_SECONDS = 2;
-const MARK = 'steward-begins';
+export const MARK = 'steward-begins';
 const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:/opt/homebrew/bin';
 
 /**

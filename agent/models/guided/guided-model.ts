@@ -1,6 +1,6 @@
 import { capitalize, shorten } from '../../contract/format.ts';
 import type { ToolCall } from '../../contract/result.ts';
-import type { Mode } from '../../contract/settings.ts';
+import type { Mode, Place } from '../../contract/settings.ts';
 import { type ModelInfo, type Step, totalUsage } from '../../contract/turn.ts';
 import { squash } from '../../support/text.ts';
 import type { Message, Model, ModelReply, ModelRequest, ModelStream } from '../model.ts';
@@ -20,6 +20,7 @@ export interface World {
   index: IntentIndex;
   apps(): Promise<KnownApp[]>;
   servers(): string[];
+  places(): Place[];
 }
 
 interface Situation {
@@ -96,8 +97,8 @@ export class GuidedModel implements Model {
   }
 
   async #understand(message: string, { earlier, apps }: Situation): Promise<Understanding> {
-    const { index, servers } = this.#world;
-    return understand(message, { index, apps: await apps(), servers: servers() }, recall(earlier));
+    const { index, servers, places } = this.#world;
+    return understand(message, { index, apps: await apps(), servers: servers(), places: places() }, recall(earlier));
   }
 
   async #afterAsking(

@@ -24,7 +24,7 @@ export const planText = (planned: Step[]): string =>
   [
     'In Plan mode I change nothing. I would:',
     planned.map(({ label }, index) => `${index + 1}. ${label}`).join('\n'),
-    'To carry this out, switch to Execute and say "go ahead".',
+    'To carry this out, switch to Execute, and apply the proposals or say "go ahead".',
   ].join('\n\n');
 
 export const unansweredText = (question: string, choices: Choice[]): string =>

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { App } from '../../connections/apps.ts';
 import { capitalize, formatList } from '../../contract/format.ts';
 import { appInput } from '../inputs.ts';
-import { changeTool } from '../tool.ts';
+import { changeTool, type Reversal } from '../tool.ts';
 import { planForApp } from './app-plan.ts';
 import { dependenciesOf } from './diagnosis/evidence.ts';
-import { afresh, watchItStayUp } from './watch.ts';
+import { afresh, watchItComeUp, watchItStayUp } from './watch.ts';
 
 const ACTIONS = ['start', 'stop', 'restart'] as const;
 
@@ -26,6 +26,30 @@ async function runningDependents(app: App, apps: App[]): Promise<string[]> {
   );
   return dependents.flat();
 }
+
+interface StopWayBack {
+  kind: 'stop';
+  server: string;
+  id: string;
+  startedAt: string;
+}
+
+export const stopReversal: Reversal<StopWayBack, App> = {
+  kind: 'stop',
+  async prepare({ server, id, startedAt }, { homelab }) {
+    const app = (await homelab.appsOn(homelab.server(server))).find((each) => each.id === id);
+    if (!app) throw new Error('That cannot be undone: the app has been deleted or recreated since.');
+    const container = await app.site.engine.inspect(id);
+    if (container.State.Running) return { summary: `${app.name} is running already, so nothing was changed.` };
+    if (container.State.StartedAt !== startedAt)
+      throw new Error(`That cannot be undone: ${app.name} has been started and stopped again since.`);
+    return { ...planForApp({ ...app, exact: true }, container), impact: IMPACTS.start(app.name), data: app };
+  },
+  async apply(app, context) {
+    await app.site.engine.act(app.id, 'start');
+    return watchItComeUp(app, context);
+  },
+};
 
 export const appAction = changeTool({
   name: 'app_action',
@@ -201,7 +225,12 @@ export const appAction = changeTool({
     };
   },
 
-  apply: ({ app, action }) => app.site.engine.act(app.id, action),
+  async apply({ app, action }, { leaveWayBack }) {
+    await app.site.engine.act(app.id, action);
+    const { State } = (action === 'stop' && (await app.site.engine.inspect(app.id).catch(() => undefined))) || {};
+    if (State)
+      leaveWayBack<StopWayBack>({ kind: 'stop', server: app.site.server.name, id: app.id, startedAt: State.StartedAt });
+  },
 
   async verify({ app: before, startedAt, action }, context) {
     const app = await afresh(before, context);

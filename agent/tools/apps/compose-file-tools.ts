@@ -5,11 +5,12 @@ import type { AppQuery } from '../../connections/homelab.ts';
 import { formatList, plural } from '../../contract/format.ts';
 import type { ToolResult } from '../../contract/result.ts';
 import { appInput } from '../inputs.ts';
+import { plainText } from '../line-ends.ts';
+import { restoreSecrets } from '../marks.ts';
 import { changeTool, type Draft, readTool, type ToolContext } from '../tool.ts';
-import { plainText } from './compose/compose-text.ts';
-import { restoreSecrets } from './compose/marks.ts';
+import { rollOutEdit } from './compose/edit-reversal.ts';
 import { planRevision, projectOf, type Rollout, textOf, withSecretsLearned } from './compose/revision.ts';
-import { rollOut, verifyRollout } from './compose/rollout.ts';
+import { verifyRollout } from './compose/rollout.ts';
 
 const text = z.string().max(200_000);
 
@@ -91,7 +92,7 @@ export const saveApp = changeTool({
     const project = await withSecretsLearned(opening, context);
     return planRewrite(project, project.files[0] as string, compose, context);
   },
-  apply: rollOut,
+  apply: rollOutEdit,
   verify: verifyRollout,
 });
 
@@ -118,6 +119,6 @@ export const editApp = changeTool({
     const plan = await planRewrite(project, project.files[at] as string, pieces[at]?.join(replace) ?? '', context);
     return 'fingerprint' in plan ? { ...plan, loose: !exact } : plan;
   },
-  apply: rollOut,
+  apply: rollOutEdit,
   verify: verifyRollout,
 });

@@ -7,8 +7,9 @@ import { typedHost } from '../../contract/hosts.ts';
 import { appInput, hostInput } from '../inputs.ts';
 import { changeTool, type Draft, type ToolContext } from '../tool.ts';
 import { edited, setEntries } from './compose/compose-text.ts';
+import { rollOutEdit } from './compose/edit-reversal.ts';
 import { fileThatDefines, planRevision, projectOf, type Rollout, textOf } from './compose/revision.ts';
-import { rollOut, verifyRollout } from './compose/rollout.ts';
+import { verifyRollout } from './compose/rollout.ts';
 import { PROXIES, proxyOf, publishedAs } from './proxies.ts';
 
 const networksOf = ({ NetworkSettings }: Container): string[] =>
@@ -110,7 +111,7 @@ export const publishApp = changeTool({
       impact: `${plan.impact} ${host} has to resolve to the proxy, which Steward does not set up.`,
     };
   },
-  apply: rollOut,
+  apply: rollOutEdit,
   verify: verifyRollout,
 });
 
@@ -148,6 +149,6 @@ export const unpublishApp = changeTool({
       impact: `${formatList(hosts)} will no longer lead to it. Its own ports stay open. ${plan.impact}`,
     };
   },
-  apply: rollOut,
+  apply: rollOutEdit,
   verify: verifyRollout,
 });

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { type App, targetOf } from '../../connections/apps.ts';
 import { NoComposeFile, type Project } from '../../connections/compose/project.ts';
+import type { Container } from '../../connections/docker/engine.ts';
 import { isImageId, parseImage, TAG } from '../../connections/docker/image-name.ts';
 
 import type { ToolResult } from '../../contract/result.ts';
 
 import { mayBeMajorStep } from '../images/versions.ts';
 import { appInput } from '../inputs.ts';
-import { type ApplyContext, changeTool, type Draft, type ToolContext, type Verdict } from '../tool.ts';
+import { type ApplyContext, changeTool, type Draft, type Reversal, type ToolContext, type Verdict } from '../tool.ts';
 import { planForApp } from './app-plan.ts';
 import { edited, imageIn } from './compose/compose-text.ts';
 import { impactOf } from './compose/effects.ts';
@@ -87,6 +88,98 @@ async function replaceContainer(update: Update, context: ApplyContext): Promise<
   return wentBack(verdict, goBack());
 }
 
+/** `tag` is given where the image's name changes. */
+async function planUpdate(
+  app: App & { exact: boolean },
+  container: Container,
+  { image, tag }: { image: string; tag?: string },
+  context: ToolContext,
+): Promise<Draft<Update>> {
+  const from = { image: container.Config.Image, id: container.Image };
+  const project = await projectOf(app, context).catch((error) =>
+    error instanceof NoComposeFile ? undefined : Promise.reject(error),
+  );
+  const { service = '' } = app;
+  const revised =
+    project &&
+    (await planRevision({ project, refreshed: [service], ...(tag && retag(project, service, image)) }, context));
+  const configured = revised?.data.config.services[service]?.image ?? image;
+  if (configured !== image)
+    throw new Error(
+      `The Compose file of ${app.name} would give ${configured} rather than ${image}. Check the file, or name the tag.`,
+    );
+
+  const plan = planForApp(app, container);
+  const warnings = [
+    ...(tag && mayBeMajorStep(parseImage(from.image).tag, tag)
+      ? [
+          'This may be another major version, which can convert the data for good, or need steps of its own: read its release notes, and have a backup.',
+        ]
+      : []),
+    ...(revised?.warnings ?? lodgerWarnings([app], await context.homelab.appsOn(app.site.server))),
+  ];
+  const elsewhere = app.project && !project ? ' Its Compose file is out of reach, so change the tag there too.' : '';
+  return {
+    ...revised,
+    ...plan,
+    title: `Update ${app.name}${tag ? ` to ${tag}` : ''}`,
+    targets: revised?.data.replaced.map(targetOf) ?? plan.targets,
+    details: plan.details.map((fact) =>
+      fact.label === 'Image'
+        ? {
+            ...fact,
+            value: `${from.image} → ${image === from.image ? 'the newest image of that tag' : parseImage(image).tag}`,
+          }
+        : fact,
+    ),
+    warnings,
+    risky: warnings.length > 0,
+    impact: `${revised?.impact ?? impactOf([app.name], [app])} ${WAY_BACK}${elsewhere}`,
+    fingerprint: plan.fingerprint + (revised?.fingerprint ?? ''),
+    data: { app, from, image, rollout: revised?.data },
+  };
+}
+
+const switchOver = (update: Update, context: ApplyContext): Promise<Verdict> =>
+  update.rollout ? rollOut(update.rollout, context) : replaceContainer(update, context);
+
+interface UpdateWayBack {
+  kind: 'update';
+  server: string;
+  name: string;
+  from: Update['from'];
+  /** The id of the image that the update brought. */
+  to: string;
+}
+
+export const updateReversal: Reversal<UpdateWayBack, Update & { id: string }> = {
+  kind: 'update',
+  async prepare({ server, name, from, to }, context) {
+    const app = (await context.homelab.appsOn(context.homelab.server(server))).find((each) => each.name === name);
+    const container = await app?.site.engine.inspect(app.id);
+    if (!app || container?.Image !== to)
+      throw new Error(`That cannot be undone: ${name} has been updated or deleted since.`);
+    if (!(await app.site.engine.images.find(from.id)))
+      throw new Error(
+        `That cannot be undone: the earlier image is no longer there. Update ${name} to its earlier tag instead.`,
+      );
+    const tag = from.image === container.Config.Image ? undefined : parseImage(from.image).tag;
+    const plan = await planUpdate({ ...app, exact: true }, container, { image: from.image, tag }, context);
+    return {
+      ...plan,
+      details: plan.details.map((fact) =>
+        fact.label === 'Image' ? { ...fact, value: `back to ${from.image}, as it was before` } : fact,
+      ),
+      impact: `${impactOf([name], [app])} What the newer version has written to the app's data stays, and the earlier one may not read it.`,
+      data: { ...plan.data, id: from.id },
+    };
+  },
+  async apply({ id, ...update }, context) {
+    await update.app.site.engine.images.tag(id, update.image);
+    return switchOver(update, context);
+  },
+};
+
 export const updateApp = changeTool({
   name: 'update_app',
   family: 'apps',
@@ -121,59 +214,21 @@ export const updateApp = changeTool({
       return { summary: `${app.name} is on ${tag} already, so nothing was changed.` };
     const image = tag ? `${present.name}:${tag}` : from.image;
 
-    const project = await projectOf(app, context).catch((error) =>
-      error instanceof NoComposeFile ? undefined : Promise.reject(error),
-    );
-    const { service = '' } = app;
-    const revised =
-      project &&
-      (await planRevision({ project, refreshed: [service], ...(tag && retag(project, service, image)) }, context));
-    const configured = revised?.data.config.services[service]?.image ?? image;
-    if (configured !== image)
-      throw new Error(
-        `The Compose file of ${app.name} would give ${configured} rather than ${image}. Check the file, or name the tag.`,
-      );
-
-    const plan = planForApp(app, container);
-    const warnings = [
-      ...(tag && mayBeMajorStep(present.tag, tag)
-        ? [
-            'This may be another major version, which can convert the data for good, or need steps of its own: read its release notes, and have a backup.',
-          ]
-        : []),
-      ...(revised?.warnings ?? lodgerWarnings([app], await context.homelab.appsOn(app.site.server))),
-    ];
-    const elsewhere = app.project && !project ? ' Its Compose file is out of reach, so change the tag there too.' : '';
-    return {
-      ...revised,
-      ...plan,
-      title: `Update ${app.name}${tag ? ` to ${tag}` : ''}`,
-      targets: revised?.data.replaced.map(targetOf) ?? plan.targets,
-      details: plan.details.map((fact) =>
-        fact.label === 'Image'
-          ? {
-              ...fact,
-              value: `${from.image} → ${image === from.image ? 'the newest image of that tag' : parseImage(image).tag}`,
-            }
-          : fact,
-      ),
-      warnings,
-      risky: warnings.length > 0,
-      impact: `${revised?.impact ?? impactOf([app.name], [app])} ${WAY_BACK}${elsewhere}`,
-      fingerprint: plan.fingerprint + (revised?.fingerprint ?? ''),
-      data: { app, from, image, rollout: revised?.data },
-    };
+    return planUpdate(app, container, { image, tag }, context);
   },
 
   async apply(update, context) {
-    const { app, from, image, rollout } = update;
+    const { app, from, image } = update;
     await download(image, app.site, context);
     if (image === from.image && (await app.site.engine.images.find(image))?.Id === from.id)
       return {
         outcome: 'verified',
         summary: `${app.name} has the newest image of ${image} already, so it was left as it is.`,
       };
-    const verdict = await (rollout ? rollOut(rollout, context) : replaceContainer(update, context));
+    const { Id: to = '' } = (await app.site.engine.images.find(image)) ?? {};
+    const verdict = await switchOver(update, context);
+    if (verdict.outcome !== 'failed')
+      context.leaveWayBack<UpdateWayBack>({ kind: 'update', server: app.site.server.name, name: app.name, from, to });
     return verdict.outcome === 'verified'
       ? {
           ...verdict,

@@ -8,7 +8,7 @@ import { errorCode, rootCause } from '../../support/errors.ts';
 import { Slots } from '../../support/slots.ts';
 import { appsInQuestion } from '../apps/apps-in-question.ts';
 import { namerFor } from '../apps/describe.ts';
-import { nameInput, onServer } from '../inputs.ts';
+import { INSTALL_VERBS, nameInput, onServer } from '../inputs.ts';
 import { outboundTool } from '../tool.ts';
 import { table } from '../views.ts';
 import { type Offer, offerFor, type Pulled } from './offer.ts';
@@ -93,6 +93,7 @@ export const checkImageUpdates = outboundTool({
   intents: [
     {
       command: 'newer versions of {app}',
+      fixedBy: INSTALL_VERBS,
       cues: [
         `${NEWER}|current|update`,
         'new|newest|latest|recent|current|old|stale + version|image|release|one',
@@ -118,6 +119,7 @@ export const checkImageUpdates = outboundTool({
     },
     {
       command: 'newer versions of all apps',
+      fixedBy: INSTALL_VERBS,
       cues: [`app|container|image + ${NEWER}|update|old|stale|new`, 'everything|anything + version'],
       args: {},
       phrasings: [

@@ -4,8 +4,11 @@ import { pathOn } from '../../connections/shell/files.ts';
 import { path, sh } from '../../connections/shell/script.ts';
 import { formatBytes, formatList } from '../../contract/format.ts';
 import type { Finding, ToolResult, View } from '../../contract/result.ts';
+import { isClosed } from '../../policy/bounds.ts';
+import { asGlob } from '../../support/text.ts';
 import { reportOnEachServer } from '../each-server.ts';
-import { folderInput, onServer } from '../inputs.ts';
+import { folderSizes } from '../files/browse.ts';
+import { onServer } from '../inputs.ts';
 import { readTool, type ToolContext } from '../tool.ts';
 import { table } from '../views.ts';
 
@@ -28,8 +31,11 @@ const sizeTable = (title: string, what: string, items: Sized[]): View[] =>
 const sizesIn = (printed: string): Sized[] =>
   [...printed.matchAll(/^(\d+)\t(.+)$/gm)].map(([, kilobytes, name = '']) => [name, Number(kilobytes) * 1024]);
 
-async function foldersIn(folder: string, server: Server, { signal }: ToolContext): Promise<ToolResult> {
-  const ran = await server.shell.run(sh`cd ${path(folder)} && du -akx -d 1 "$PWD/"`, {
+async function foldersIn(folder: string, server: Server, { signal, places }: ToolContext): Promise<ToolResult> {
+  const terrain = places.on(server).some(isClosed) ? await places.terrainOf(server) : undefined;
+  await terrain?.follow([folder]);
+  const leftOut = (terrain?.closedRoots ?? []).map((root) => sh`--exclude ${asGlob(root)}`);
+  const ran = await server.shell.run(sh`cd -P ${path(folder)} && du -akx -d 1 ${leftOut} "$PWD"`, {
     as: 'root if allowed',
     seconds: MEASURE_SECONDS,
     signal,
@@ -109,7 +115,7 @@ export const spaceUsed = readTool({
   family: 'storage',
   tier: 'read',
   description: 'What takes the space: in a folder, or else on the fullest disk and in Docker.',
-  input: z.strictObject({ path: folderInput.optional(), ...onServer }),
+  input: z.strictObject({ path: z.string().trim().min(1).max(4096).optional(), ...onServer }),
   intents: [
     {
       command: 'what takes the space',
@@ -137,19 +143,21 @@ export const spaceUsed = readTool({
   label: ({ path: folder }) => `Measure ${folder ?? 'what takes the space'}`,
 
   run: ({ path: folder, server: name }, context) =>
-    reportOnEachServer(context, name, async (server) => {
-      requireLinux(server, 'measuring folders');
-      context.progress(`Measuring ${folder ?? server.title}`);
-      if (folder) return foldersIn(await pathOn(server.shell, folder), server, context);
-      const [fullest] = (await server.vitals()).disks.toSorted((a, b) => fractionUsed(b) - fractionUsed(a));
-      const [folders, docker] = await Promise.all([
-        foldersIn(fullest?.mount ?? '/', server, context),
-        dockerUse(server, context).catch(() => undefined),
-      ]);
-      return {
-        summary: `${folders.summary} ${docker?.summary ?? ''}`.trim(),
-        findings: docker?.findings,
-        views: [...(folders.views ?? []), ...(docker?.views ?? [])],
-      };
-    }),
+    folder && !/^(~$|~?\/)/.test(folder)
+      ? folderSizes.run({ path: folder }, context)
+      : reportOnEachServer(context, name, async (server) => {
+          requireLinux(server, 'measuring folders');
+          context.progress(`Measuring ${folder ?? server.title}`);
+          if (folder) return foldersIn(await pathOn(server.shell, folder), server, context);
+          const [fullest] = (await server.vitals()).disks.toSorted((a, b) => fractionUsed(b) - fractionUsed(a));
+          const [folders, docker] = await Promise.all([
+            foldersIn(fullest?.mount ?? '/', server, context),
+            dockerUse(server, context).catch(() => undefined),
+          ]);
+          return {
+            summary: `${folders.summary} ${docker?.summary ?? ''}`.trim(),
+            findings: docker?.findings,
+            views: [...(folders.views ?? []), ...(docker?.views ?? [])],
+          };
+        }),
 });

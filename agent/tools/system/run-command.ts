@@ -2,9 +2,10 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { wholeOf } from '../../connections/server.ts';
 import { outlastingTheLink, sh, verbatim } from '../../connections/shell/script.ts';
-import { formatDuration } from '../../contract/format.ts';
+import { formatDuration, formatList } from '../../contract/format.ts';
 import type { View } from '../../contract/result.ts';
 import { THIS_COMPUTER } from '../../contract/settings.ts';
+import { isClosed } from '../../policy/bounds.ts';
 import { onServer } from '../inputs.ts';
 import { changeTool } from '../tool.ts';
 import { factsOf } from '../views.ts';
@@ -33,7 +34,7 @@ export const runCommand = changeTool({
 
   async prepare(
     { command: written, asRoot = false, timeoutSeconds: seconds = DEFAULT_SECONDS, server: name },
-    { homelab },
+    { homelab, places },
   ) {
     const server = homelab.server(name);
     const { user, isRoot } = await server.shell.account();
@@ -43,6 +44,7 @@ export const runCommand = changeTool({
     const as = asRoot || plain ? ('root' as const) : ('user' as const);
     if (as === 'root') await server.shell.requireRoot();
     const who = as === 'root' && !isRoot ? 'root' : user;
+    const closed = places.on(server).flatMap((place) => (isClosed(place) ? [place.name] : []));
     return {
       title: `Run a command on ${server.title}`,
       targets: [wholeOf(server)],
@@ -51,6 +53,9 @@ export const runCommand = changeTool({
         'Runs as': who === user ? user : 'root, through sudo',
         'Time limit': formatDuration(seconds * 1000),
       }),
+      warnings: closed.length
+        ? [`A command is not bound by Places. It can read and change ${formatList(closed)}, which you have closed.`]
+        : [],
       exhibits: [{ type: 'command' as const, title: 'Command', text: command }],
       impact: `It can change or delete anything there that ${who} can${server.name === THIS_COMPUTER ? ", Steward's own settings included" : ''}. Steward cannot check or undo what it does.`,
       fingerprint: '',

@@ -5,7 +5,7 @@ import { formatDuration, formatList, plural } from '../../contract/format.ts';
 import type { Finding, ToolResult } from '../../contract/result.ts';
 import { runChecks } from '../checks.ts';
 import { reportOnEachServer } from '../each-server.ts';
-import { onServer } from '../inputs.ts';
+import { INSTALL_VERBS, onServer } from '../inputs.ts';
 import { changeTool, type Draft, readTool } from '../tool.ts';
 import { factsOf, table } from '../views.ts';
 import { ageOfLists, isInstalling, type PackageManager, type PackageUpdate, packageManagerOf } from './packages.ts';
@@ -97,6 +97,7 @@ export const listUpdates = readTool({
   intents: [
     {
       command: 'system updates',
+      fixedBy: INSTALL_VERBS,
       cues: [
         'update|upgrade|patch|up to date|out of date|outdated|packages|apt|security fixes|waiting to be installed|anything to install|actualizaciones|jour',
         'reboot + required|due|need',
@@ -136,6 +137,7 @@ export const refreshUpdates = changeTool({
   intents: [
     {
       command: 'refresh package lists',
+      fixedBy: INSTALL_VERBS,
       cues: ['refresh', 'lists', 'apt'],
       args: {},
       phrasings: ['refresh package lists', 'update package lists', 'refresh updates', 'apt update', 'run apt update'],

@@ -141,15 +141,18 @@ function rejoinLists(clauses: Clause[]): Clause[] {
   return rejoined;
 }
 
-/** "turn it off and on" is one command, although "and" parts two elsewhere. */
+/** "turn it off and on" is one command, although "and" parts two elsewhere. So is "share it with anna, writable". */
 function rejoinCommands(clauses: Clause[], index: IntentIndex): Clause[] {
   const rejoined: Clause[] = [];
   for (const clause of clauses) {
     const last = rejoined.at(-1);
     const words = [...(last?.words ?? []), ...clause.words];
-    const whole =
-      last && clause.words[0] === 'and' ? index.command(words.map((word) => (word === 'it' ? APP : word))) : undefined;
-    if (last && whole?.rest.length === 0)
+    const whole = last && index.command(words.map((word) => (word === 'it' ? APP : word)));
+    const goesOn =
+      clause.words[0] === 'and' ||
+      (whole?.option.needs.length &&
+        whole.phrase.length > (index.command(last?.words ?? [])?.phrase.length ?? Infinity));
+    if (last && goesOn && whole?.rest.length === 0)
       rejoined[rejoined.length - 1] = {
         words,
         mentions: [...last.mentions, ...clause.mentions],

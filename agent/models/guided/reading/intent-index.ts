@@ -41,6 +41,15 @@ const VAGUE_WEIGHT = 0.3;
 const UNKNOWN_WEIGHT = 0.45;
 const VAGUE_TERMS = new Set([...[...VAGUE].map(stem), ...LITERALS.map(placeholderOf)]);
 
+/** The index is narrowed anew for each message, from the same phrasings. */
+const splitPhrasings = new Map<string, string[]>();
+
+function wordsOfPhrasing(phrasing: string): string[] {
+  const words = splitPhrasings.get(phrasing) ?? wordsOf(phrasing);
+  splitPhrasings.set(phrasing, words);
+  return words;
+}
+
 const termsOf = (words: string[]): string[] => [
   ...new Set(
     words
@@ -102,7 +111,7 @@ export class IntentIndex {
 
     const inPlay = this.options.filter((option) => !message || isCuedBy(message, option));
     for (const option of inPlay) {
-      const phrasings = [option.command, ...option.phrasings].map((phrasing) => termsOf(wordsOf(phrasing)));
+      const phrasings = [option.command, ...option.phrasings].map((phrasing) => termsOf(wordsOfPhrasing(phrasing)));
       this.#phrasings.set(option, phrasings);
       for (const term of new Set(phrasings.flat())) this.#users.set(term, [...(this.#users.get(term) ?? []), option]);
     }
@@ -110,7 +119,7 @@ export class IntentIndex {
       this.#weights.set(term, VAGUE_TERMS.has(term) ? VAGUE_WEIGHT : 1 / (1 + Math.log(count) / 3));
     this.#commands = inPlay
       .filter(({ isChange }) => isChange)
-      .flatMap((option) => option.phrasings.map((phrasing) => ({ option, words: wordsOf(phrasing) })))
+      .flatMap((option) => option.phrasings.map((phrasing) => ({ option, words: wordsOfPhrasing(phrasing) })))
       .sort((a, b) => b.words.length - a.words.length);
   }
 
@@ -203,7 +212,10 @@ export class IntentIndex {
         (words.includes(APP) ? undefined : this.#around(marked, withoutApp, isIdle));
       return parts ? [{ option, ...parts, rest: parts.tail.filter((word) => !isIdle(word)) }] : [];
     });
-    return found.sort((a, b) => a.rest.length - b.rest.length)[0];
+    // "restore the backup" is whole as it is, and no "restore the backup of {app}" with the name left out.
+    const lacksApp = ({ option, phrase }: Command): number =>
+      Number(option.tool.tier === 'risky' && option.needsApp && !phrase.includes(APP));
+    return found.sort((a, b) => a.rest.length - b.rest.length || lacksApp(a) - lacksApp(b))[0];
   }
 
   isChange({ tool }: ToolCall): boolean {
@@ -216,20 +228,29 @@ export class IntentIndex {
     );
   }
 
+  findsServer(name: string): boolean {
+    return this.options.some(({ tool, findsServer }) => tool.name === name && findsServer);
+  }
+
   takesAbsentApp(name: string): boolean {
     return this.options.some(({ tool, takes }) => tool.name === name && takes === 'absent app');
   }
 
   /** The families that a question plainly needs, so that a tool-calling model is spared a round of loading them. */
-  familiesFor(question: string): string[] {
-    const { text } = liftLiterals(question, () => false);
+  familiesFor(question: string, places: string[] = []): string[] {
+    const { text } = liftLiterals(question, { places, servers: [], others: [] }, () => false);
     const index = this.narrowedTo(text);
     const words = wordsOf(text).slice(0, MAX_WORDS);
     // An unknown word is most likely a name, and says nothing either way.
     const plain = index
       .search(words.filter((word) => index.knows(word)))
       .filter(({ score }, place) => place < 2 && score >= PLAINLY);
-    const options = [...index.topicsIn(words).slice(0, 1), ...plain.map(({ option }) => option)];
+    const commanded = index.command(words)?.option;
+    const options = [
+      ...(commanded?.cues || commanded?.needs.length ? [commanded] : []),
+      ...index.topicsIn(words).slice(0, 1),
+      ...plain.map(({ option }) => option),
+    ];
     return [...new Set(options.map(({ tool }) => tool.family))];
   }
 

@@ -134,13 +134,21 @@ function aboutATopic(
   const isTroubled = TROUBLE.test(words.join(' '));
   const topics = index
     .topicsIn(words)
+    .filter(({ takes }) => takes !== (/\.\w{1,5}$/.test(String(details.path)) ? 'folder' : 'file'))
     .filter((option) => !isTroubled || option.cues || message.some((word) => index.pointsTo(option, word)));
   const [ofAnApp, ofNoApp] = [topics.find(({ needsApp }) => needsApp), topics.filter(({ needsApp }) => !needsApp)];
   const isNamed = mentions.some(({ by }) => by === 'name');
   const isAboutAnApp =
     mentions.length > 0 ||
-    (subject !== undefined && !namesServer && !isAboutMachine(words) && ofNoApp.every(({ args }) => !args.host));
-  if (ofAnApp && isAboutAnApp && (mentions.length || !/\b(apps|containers|images|servers)\b/.test(words.join(' '))))
+    (subject !== undefined &&
+      !namesServer &&
+      !isAboutMachine(words) &&
+      ofNoApp.every(({ args, needs }) => !args.host && !needs.length));
+  if (
+    ofAnApp &&
+    isAboutAnApp &&
+    (mentions.length || !/\b(apps|containers|images|servers|my backups|everything)\b/.test(words.join(' ')))
+  )
     return isTroubled ? undefined : ofApp(ofAnApp);
 
   // Of two that fit, the one with more to its cue says more: "container updates" are not the system's.

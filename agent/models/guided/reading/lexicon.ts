@@ -106,7 +106,7 @@ export const A_REASON = words(
 export const A_CONDITION = /\b(?:if(?! (?:you|u|possible))|unless|in case|falls|wenn|si(?! te plait))\b/;
 export const FOR_LATER =
   /\b(?:tomorrow|tonight|later|after|when(?:ever)?(?! (?:you|u)\b)|once (?:the|it|i|\{app\})|as soon as(?! (?:you|u|possible))|every|daily|nightly|weekly|at (?:\d\w*|midnight|noon)|in (?:\d+|an?|half|one|two|five|ten)|morgen|spater|manana|demain|domani|amanha)(?!\w)/;
-export const BEYOND_STEWARD = /^(reinstall|pause|rename|move) (?:the |my )?\{app\}/;
+export const BEYOND_STEWARD = /^(reinstall|pause|rename) (?:the |my )?\{app\}/;
 export const INQUIRES = /\b(?:about|is|are|was|how|what|why|does|did|if)\b/;
 export const EVERYTHING =
   /\b(everything|anything|all|else|overall|overview|status report|(how is|check|is) (the |my |our )?(server|nas|system|homelab|box|machine)|alles|todo|tout|tutto|tudo)\b/;
@@ -127,9 +127,9 @@ export const CONTINUES = /^(and|also|now|then|und|y|et|e|en)\b|\bsame\b|\b(too|a
 
 export const GO_AHEAD =
   /^((yes|yeah|yep|sure|ok|okay|please|alright|now|then|great|good|fine|sounds good|looks good) )*(yes|yeah|yep|sure|go ahead|go for it|go on|do it|do that|do (both|them|all)( of (it|them))?|do so|proceed|continue|apply (it|that|the fix)|(apply|install) (them|those)( all)?|make it so|try again|(carry|carry it) out|(run|execute|carry out) (the|that) plan|ja|mach das|mach es|leg los|si|adelante|hazlo|oui|vas y)( (please|now|then|thanks|and do it|with (it|that|the plan)))*$/;
-/** After a question about updates in the same message. The fixes are there only if there is something to install. */
-export const AND_APPLY_THEM =
-  /^(?:and |so |then )?(?:if (?:so|not|there (?:is|are)(?: one| any)?) )?(?:please |go ahead )?(?:install|apply|update|upgrade) (?:it|them|those)(?: all)?(?: please| for me)?$/;
+/** After a read, whose findings have fixes only if there is something to do. The group is the verb. */
+export const DO_IT_TO_THEM =
+  /^(?:and |so |then )?(?:if (?:so|not|there (?:is|are)(?: one| any)?) )?(?:yes |ok )?(?:please |go ahead (?:and )?)?(\w+)(?: rid of)? (?:it|them|those)(?: all)?(?: up| out)?(?: please| for me)?$/;
 export const MERELY_AGREES = /^((yes|yeah|yep|sure|ok|okay|please|ja|si|oui) ?)+$/;
 export const ASKS_FOR_FIX = /^(?:fine )?(fix|repair|sort (it )?out|repariere?|arregla|repare)\b/;
 
@@ -140,4 +140,4 @@ export const SMALL_TALK =
 
 /** A question about the world, not about this user's servers. */
 export const GENERAL_QUESTION =
-  /^(what|who) (is|are) (a|an) |^what (exactly )?(is|are) \{app\}( (for|used for|good for|exactly))?$|^what (does|do) (.+ (do|stand for)|(?!.*\{app\}).+ mean)$|^what is (?!my |the |going|up|running|wrong|broken|down|happening|on|in|using|eating|taking|left|stopped|failing|installed|that|this|it)(?!.*\{app\})\w+( \w+)?( exactly| anyway| for| used for)?$|\bdifference between\b|\b(vs|versus)\b|\b(is|are|which is) better\b|\b(better|worse) than\b|^(is|are) (?!my|the|there|it|\{app\})\w+( \w+)? (a|an|the same as) |\b(recommend|alternatives?|pros and cons|in general|generally|eli5|best practices?|rule of thumb|worth it|good idea)\b|^what is the (point|purpose|best)\b|^why (do|would|should) (people|you|anyone|one|i (want|need|use))\b|^why (do|does) (?!my|the|\{app\}).* (need|use|have|matter)\b|^how (does|do) .+ work( exactly| actually)?$|\bexplain (what (?!is (wrong|going|happening)|happened)|how|the concept)|\bwhat (a|an) .+ (is|does)$|^define\b|^was ist eine? |^que es |^qu est ce qu(e|une?| une?) (?!qui)|^c est quoi |^cos e |^o que e |^wat is een /;
+  /^(what|who) (is|are) (a|an) |^what (exactly )?(is|are) \{app\}( (for|used for|good for|exactly))?$|^what (does|do) (.+ (do|stand for)|(?!.*\{app\}).+ mean)$|^what is (?!my |the |going|up|running|wrong|broken|down|happening|on|in|using|eating|taking|left|stopped|failing|installed|that|this|it)(?!.*\{app\})\w+( \w+)?( exactly| anyway| for| used for)?$|\bdifference between\b|\b(vs|versus)\b|\b(is|are|which is) better\b|\b(better|worse) than\b|^(is|are) (?!my|the|there|it|\{app\})\w+( \w+)? (a|an|the same as) |\b(recommend|alternatives?|pros and cons|in general|generally|eli5|best practices?|rule of thumb|worth it|good idea)\b|^what is the (point|purpose|best)\b|^why (do|would|should) (people|you|anyone|one|i (want|need|use))\b|^why (do|does) (?!my|the|\{app\}).* (need|use|have|matter)\b|^how (does|do) .+ work( exactly| actually)?$|\bexplain (what (?!is (wrong|going|happening)|happened)|how|the concept|the .*(rule|idea|principle|strategy)\b)|\bwhat (a|an) .+ (is|does)$|^define\b|^was ist eine? |^que es |^qu est ce qu(e|une?| une?) (?!qui)|^c est quoi |^cos e |^o que e |^wat is een /;

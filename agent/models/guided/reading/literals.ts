@@ -1,8 +1,37 @@
 // What has to reach a tool letter for letter is lifted out of a message before that is cut into words.
 import type { Json } from '../../../contract/result.ts';
+import { nasPatterns } from './nas-literals.ts';
 
-export const LITERALS = ['command', 'url', 'service', 'address', 'host', 'path', 'tag'] as const;
+export const LITERALS = [
+  'command',
+  'url',
+  'service',
+  'address',
+  'host',
+  'path',
+  'tag',
+  'target',
+  'match',
+  'label',
+  'user',
+  'group',
+  'mode',
+  'day',
+  'pause',
+  'destination',
+  'repository',
+] as const;
 type Literal = (typeof LITERALS)[number];
+
+/** The whole match gives way to the placeholder. The value is the first group that matched, or is made of the groups. */
+export type LiteralPattern = [Literal, RegExp, valueOf?: (...groups: string[]) => string];
+
+export interface Names {
+  places: string[];
+  servers: string[];
+  /** Those of the apps and the servers. */
+  others: string[];
+}
 
 export interface Lifted {
   /** With `{url}` and the like in place of each. */
@@ -15,8 +44,7 @@ const END = String.raw`(?=[.,;:!?)]*(?:\s|$))`;
 const NAME = String.raw`(?:[a-z\d](?:[a-z\d-]{0,62})\.){1,10}(?!(?:ya?ml|json|log|conf|env|txt|sh|db|js|py)\b)[a-z]{2,24}`;
 const RUN = String.raw`(?<=\b(?:run|execute|exec))`;
 
-/** The first group is the value. The whole match gives way to the placeholder. */
-const PATTERNS: [Literal, RegExp][] = [
+const COMMANDS: LiteralPattern[] = [
   ['command', new RegExp(String.raw`(?:${RUN}(?: (?:the |this )?command)?:?\s*)?\x60+([^\x60]+)\x60+`, 'gi')],
   ['command', new RegExp(`${RUN}(?: (?:the |this )?command)?:? ["“](.+)["”]`, 'gi')],
   [
@@ -27,6 +55,9 @@ const PATTERNS: [Literal, RegExp][] = [
     'command',
     /(?<=^(?:please )?run) (?!the |my |an? |apt update\b|\0)(\S+ .*?[-/|].*?|uptime|whoami|dmesg)(?= on [\w.-]+$)/gi,
   ],
+];
+
+const ADDRESSES: LiteralPattern[] = [
   ['host', new RegExp(String.raw`\bhttps?://(${NAME})/?(?= (?:still )?(?:resolv|point))`, 'gi')],
   ['url', new RegExp(String.raw`\b(https?://\S+?|${NAME}/\S*?)${END}`, 'gi')],
   ['service', /(?<![\w@.-])([\w@.-]{1,100}\.(?:service|mount|timer|socket|scope|automount))\b/gi],
@@ -47,23 +78,38 @@ const PATTERNS: [Literal, RegExp][] = [
   ],
 ];
 
+const LEADS_TO = /\0 (?:over )?(?:to|into|nach) (?:the |my )?$/i;
+
 export const placeholderOf = (literal: string): string => `{${literal}}`;
 
-export function liftLiterals(message: string, isAName: (text: string, literal: Literal) => boolean): Lifted {
+/** No request is longer, and the patterns that look behind them would crawl through a pasted log. */
+const REQUEST_LENGTH = 1000;
+
+export function liftLiterals(
+  message: string,
+  names: Names,
+  isAName: (text: string, literal: Literal) => boolean,
+): Lifted {
   const found: [Literal, string][] = [];
+  const patterns = [...COMMANDS, ...(message.length > REQUEST_LENGTH ? [] : nasPatterns(names)), ...ADDRESSES];
   // Numbered for now, since a later pattern may match ahead of an earlier one.
-  const marked = PATTERNS.reduce(
-    (text, [literal, pattern]) =>
-      text.replace(pattern, (whole, value: string) =>
-        value.includes('\0') || isAName(value, literal) ? whole : ` \0${found.push([literal, value.trim()]) - 1}\0 `,
-      ),
+  const marked = patterns.reduce(
+    (text, [literal, pattern, valueFrom = (first) => first]) =>
+      text.replace(pattern, (whole, ...rest) => {
+        const value = valueFrom(...rest.slice(0, -2).filter(Boolean));
+        return value.includes('\0') || isAName(value, literal)
+          ? whole
+          : `\0${found.push([literal, value.trim()]) - 1}\0`;
+      }),
     message.replaceAll('\0', ''),
   );
   const values: Lifted['values'] = [];
-  const text = marked.replace(/\0(\d+)\0/g, (_, at) => {
-    const entry = found[at] as [Literal, string];
-    values.push(entry);
-    return placeholderOf(entry[0]);
+  const text = marked.replace(/\0(\d+)\0/g, (_, at, offset) => {
+    const [kind, value] = found[at] as [Literal, string];
+    const isSecondPath = kind === 'path' && values.at(-1)?.[0] === 'path' && LEADS_TO.test(marked.slice(0, offset));
+    const literal = isSecondPath ? 'target' : kind;
+    values.push([literal, value]);
+    return ` ${placeholderOf(literal)} `;
   });
   return { text, values };
 }
@@ -71,5 +117,6 @@ export function liftLiterals(message: string, isAName: (text: string, literal: L
 /** Takes those that stand in a clause off the front of the list. Of two of a kind, the first counts. */
 export function takeLiterals(words: string[], values: Lifted['values']): Json {
   const count = words.filter((word) => LITERALS.some((literal) => placeholderOf(literal) === word)).length;
-  return Object.fromEntries(values.splice(0, count).reverse());
+  const taken = Object.fromEntries(values.splice(0, count).reverse());
+  return { ...taken, users: taken.user?.split(/, | and /), pause: taken.pause ? true : undefined };
 }

@@ -81,7 +81,7 @@ function serversFor({ tool, args }: ToolCall, own: string[], whereabouts: Wherea
   }
   if (own.length || (named.length && !args.name)) return own.length ? own : named;
   const needsOne = (index.isChange({ tool, args }) && (!args.name || index.takesAbsentApp(tool))) || args.service;
-  return needsOne && servers.length > 1 ? undefined : [];
+  return needsOne && !index.findsServer(tool) && servers.length > 1 ? undefined : [];
 }
 
 /** Gives each call its server, and asks with buttons where that is open. */

@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { typedHost } from '../../../contract/hosts.ts';
 import type { ToolCall } from '../../../contract/result.ts';
+import type { Place } from '../../../contract/settings.ts';
 import { isLocal } from '../../../host/addresses.ts';
 import { squash } from '../../../support/text.ts';
 import { isSameCall, type Recall } from '../recall.ts';
 import { calling, type Understanding, type Wish } from '../wish.ts';
 import { type Clause, clausesOf } from './clauses.ts';
 import { detailsIn } from './details.ts';
-import { goingAhead } from './go-ahead.ts';
+import { asksForFixesOf, goingAhead } from './go-ahead.ts';
 import { callFor, type IntentIndex, type Option } from './intent-index.ts';
 import { type Context, interpret } from './interpret.ts';
 import {
-  AND_APPLY_THEM,
   ASKS_FOR_FIX,
   CONTINUES,
   HOW_TO,
@@ -27,6 +27,7 @@ import {
 } from './lexicon.ts';
 import { type Lifted, liftLiterals, placeholderOf, takeLiterals } from './literals.ts';
 import { type KnownApp, MentionFinder, namesIn } from './mentions.ts';
+import { inOneOf } from './place-in-hand.ts';
 import { withoutProhibition } from './prohibition.ts';
 import { oneOf, resolveReference } from './references.ts';
 import { aimAtServers } from './servers.ts';
@@ -35,15 +36,33 @@ import { wordsOf } from './words.ts';
 
 const LEAVING_IT: Wish = { type: 'say', text: 'All right, I will leave it as it is.' };
 
+/** Of these, the name of an app or a server is no literal. */
+const MAY_BE_A_NAME = new Set(['command', 'url', 'service', 'address', 'host', 'tag']);
+
 export interface Surroundings {
   index: IntentIndex;
   apps: KnownApp[];
   servers: string[];
+  places: Pick<Place, 'name' | 'access'>[];
 }
 
 /** Reads one message, clause by clause, into what it asks for. No model takes part. */
 export function understand(message: string, surroundings: Surroundings, earlier: Recall): Understanding {
-  const { apps } = surroundings;
+  const { index, places } = surroundings;
+  const asItStands = understandAsTyped(message, surroundings, earlier);
+  const isSettled = asItStands.wishes.flatMap(callsIn).some(({ args }) => args.path);
+  const last = earlier.lastCall?.args.path;
+  const folders =
+    typeof last === 'string' ? [last] : places.flatMap(({ name, access }) => (access === 'closed' ? [] : [name]));
+  const again = (text: string): Understanding => understandAsTyped(text, surroundings, earlier);
+  return (!isSettled && !namesAPlace(message, places) && inOneOf(folders, message, index, again)) || asItStands;
+}
+
+const namesAPlace = (message: string, places: Surroundings['places']): boolean =>
+  places.some(({ name }) => squash(message).includes(squash(name)));
+
+function understandAsTyped(message: string, surroundings: Surroundings, earlier: Recall): Understanding {
+  const { apps, servers, places } = surroundings;
   // Beside a host name, "dns" is what is asked about. Without one, it is what an app is for.
   const finderFor = ({ values }: Lifted): MentionFinder => {
     const everyday = surroundings.index.narrowedTo(values.map(([literal]) => placeholderOf(literal)).join(' '));
@@ -51,8 +70,10 @@ export function understand(message: string, surroundings: Surroundings, earlier:
   };
   const plain = { text: message, values: [] };
   const finder = finderFor(plain);
-  const names = [...apps.map(({ name }) => name), ...surroundings.servers].map(squash);
-  const lifted = liftLiterals(message, (text, literal) => {
+  const others = [...apps.map(({ name }) => name), ...servers];
+  const names = others.map(squash);
+  const lifted = liftLiterals(message, { places: places.map(({ name }) => name), servers, others }, (text, literal) => {
+    if (literal === 'path' ? text.includes('/') : !MAY_BE_A_NAME.has(literal)) return false;
     // An address on the local network names an app too, and is no page to read.
     if (literal === 'url') return isLocal(typedHost(text) ?? '');
     return (
@@ -65,10 +86,10 @@ export function understand(message: string, surroundings: Surroundings, earlier:
   const understanding = read(lifted, lifted.values.length ? finderFor(lifted) : finder, surroundings, earlier);
 
   // In "jellyfin.example.com is down", the address is only a way to name the app. A command's words are never read.
-  const used = understanding.wishes.flatMap(callsIn).flatMap(({ args }) => Object.values(args));
+  const used = understanding.wishes.flatMap(callsIn).flatMap(({ args }) => Object.values(args).flat());
   const stands =
     lifted.values.length === 0 ||
-    lifted.values.some(([literal, value]) => literal === 'command' || used.includes(value));
+    lifted.values.some(([literal, value]) => literal === 'command' || used.includes(literal === 'pause' || value));
   return stands ? understanding : read(plain, finder, surroundings, earlier);
 }
 
@@ -104,8 +125,7 @@ function read(
   for (const clause of clauses) {
     if (
       !clause.isNegated &&
-      AND_APPLY_THEM.test(clause.words.join(' ')) &&
-      asked.some((wish) => wish.type === 'call' && /update/.test(wish.call.tool))
+      asked.some((wish) => wish.type === 'call' && asksForFixesOf(wish.call, clause.words.join(' '), index))
     ) {
       asksForFix = true;
       continue;
@@ -184,7 +204,7 @@ function wishesIn(clause: Clause, targets: Targets, context: Context): Wish[] {
   const mayBeTalk = THANKS.test(text) ? !context.index.command(words) : namesIn(clause.mentions).length === 0;
   if (mayBeTalk && SMALL_TALK.test(text)) return [{ type: 'talk' }];
 
-  const details = { ...detailsIn(words), ...context.details };
+  const details = { ...detailsIn(words), ...context.details, subject: context.subject };
   const reading = interpret({ ...clause, words }, { ...context, details });
   if (reading.type === 'wishes') {
     targets.mentionInPassing(clause.mentions);

@@ -5,12 +5,6 @@ import { isSecretVariable } from '../../../contract/secret-shapes.ts';
 const OWN_FILE = /^(\.\/)?(?!\.+$)[\w.-]+$/;
 const WITHOUT_DEFAULT = /(?<!\$)\$(?:\{(\w+)(?::?\?[^}]*)?\}|([A-Za-z_]\w*))/g;
 
-export const plainText = (saved: string): string => saved.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-
-/** With the line ends and the byte order mark of the file that it replaces. */
-export const savedLike = (saved: string, text: string): string =>
-  (saved.startsWith('\uFEFF') ? '\uFEFF' : '') + (saved.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
-
 function parse(text: string): Document {
   // Numbers stay text, or 022 and a 19-digit id would be written back as others.
   const customTags = (tags: Tags): Tags =>

@@ -2,7 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { App } from '../../../connections/apps.ts';
 import type { Config } from '../../../connections/compose/project.ts';
+import { resolve } from '../../../connections/places/disk.ts';
+import type { Server } from '../../../connections/server.ts';
 import { formatList } from '../../../contract/format.ts';
+import { isClosed, mayBeWithin } from '../../../policy/bounds.ts';
+import type { ToolContext } from '../../tool.ts';
 import { powersOf } from './powers.ts';
 
 /** `before` is absent for a new project, and for one whose file Compose does not accept. */
@@ -57,6 +61,24 @@ export function powerWarnings(
       .filter((power) => isRewritten || !had.includes(power))
       .map((power) => `${name} ${power}${had.includes(power) ? ', as before' : ''}.`);
   });
+}
+
+/** An app is not bound by Places, and its log could carry a closed one's files out. */
+export async function closedPlaceWarnings(
+  server: Server,
+  services: string[],
+  config: Config,
+  { places }: ToolContext,
+): Promise<string[]> {
+  if (!places.on(server).some(isClosed)) return [];
+  const { closed } = await places.terrainOf(server);
+  const sources = services
+    .flatMap((name) => config.services[name]?.volumes ?? [])
+    .flatMap(({ type, source }) => (type === 'bind' && source) || []);
+  const real = [...(await resolve(server, sources)).values()];
+  return closed
+    .filter(({ root, identity }) => identity && real.some((path) => mayBeWithin(path, root) || mayBeWithin(root, path)))
+    .map(({ name }) => `This lets the app into ${name}, which is closed to Steward.`);
 }
 
 export function impactOf(services: string[], replaced: App[]): string {

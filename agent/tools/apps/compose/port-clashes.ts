@@ -1,5 +1,6 @@
 import type { App } from '../../../connections/apps.ts';
 import type { Config } from '../../../connections/compose/project.ts';
+import type { Container } from '../../../connections/docker/engine.ts';
 import type { Server } from '../../../connections/server.ts';
 import { type Listener, listenersOn } from '../../network/listeners.ts';
 import { publishedPorts } from '../describe.ts';
@@ -25,14 +26,19 @@ export const portsIn = (config?: Config): Port[] =>
       address: host_ip,
     }));
 
+export const portsOf = (container: Container): Port[] =>
+  publishedPorts(container).map(({ host, inside, address }) => ({
+    port: Number(host),
+    protocol: inside.split('/')[1] ?? 'tcp',
+    address,
+  }));
+
 /** Throws if a program listens on one of these ports, or if another app would as soon as it is started. */
 export async function requireFreePorts(wanted: Port[], server: Server, others: App[]): Promise<void> {
   if (wanted.length === 0) return;
   const ofApps = others.map(async ({ id, name, state, site }) =>
-    publishedPorts(await site.engine.inspect(id)).map(({ host, inside, address }) => ({
-      port: Number(host),
-      protocol: inside.split('/')[1] ?? 'tcp',
-      address,
+    portsOf(await site.engine.inspect(id)).map((port) => ({
+      ...port,
       program: state === 'running' ? name : `${name}, which is stopped just now`,
     })),
   );

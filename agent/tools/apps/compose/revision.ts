@@ -1,25 +1,18 @@
 import { createHash } from 'node:crypto';
-
-import { structuredPatch } from 'diff';
 import type { App } from '../../../connections/apps.ts';
 import { withVariables } from '../../../connections/compose/env-file.ts';
 import { type Config, Project } from '../../../connections/compose/project.ts';
 import { partOf } from '../../../connections/server.ts';
 import type { Exhibit } from '../../../contract/change.ts';
 import { formatList } from '../../../contract/format.ts';
+import { diffOf } from '../../diff.ts';
+import { plainText, savedLike } from '../../line-ends.ts';
 import type { Draft, ToolContext } from '../../tool.ts';
 import { factsOf } from '../../views.ts';
 import { lodgerWarnings } from '../lodgers.ts';
-import {
-  assignmentsIn,
-  definesService,
-  foreignSources,
-  plainText,
-  savedLike,
-  secretsNeededBy,
-} from './compose-text.ts';
+import { assignmentsIn, definesService, foreignSources, secretsNeededBy } from './compose-text.ts';
 import { driftOf } from './drift.ts';
-import { type Comparison, impactOf, powerWarnings, servicesToRecreate } from './effects.ts';
+import { type Comparison, closedPlaceWarnings, impactOf, powerWarnings, servicesToRecreate } from './effects.ts';
 import { type Port, portsIn, requireFreePorts } from './port-clashes.ts';
 
 /** A change to a Compose project. */
@@ -50,8 +43,12 @@ export interface Rollout extends Pick<Revision, 'project' | 'variables' | 'refre
 export const NEW_SECRET = 'the-value-from-the-card';
 
 /** Once this returns, the redactor knows what the project's files hold. */
-export async function withSecretsLearned(opening: Promise<Project>, { redactor }: ToolContext): Promise<Project> {
+export async function withSecretsLearned(
+  opening: Promise<Project>,
+  { redactor, places }: ToolContext,
+): Promise<Project> {
   const project = await opening;
+  await places.requireOpen(project.site.server, [...project.files, ...project.envFiles]);
   await project.site.engine.learnAllSecrets();
   redactor.environment(project.variables);
   for (const text of project.texts.values())
@@ -75,14 +72,6 @@ export function fileThatDefines(project: Project, service: string): string {
 
 export const containersOf = async ({ site, name }: Project, { homelab }: ToolContext): Promise<App[]> =>
   (await homelab.appsOn(site.server)).filter(({ project }) => project === name);
-
-function diffOf(title: string, before: string, after: string, context = 3): Exhibit[] {
-  const hunks = structuredPatch('', '', before, after, '', '', { context }).hunks;
-  const text = hunks
-    .flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines.filter((line) => !line.startsWith('\\'))])
-    .join('\n');
-  return text ? [{ type: 'diff', title, text }] : [];
-}
 
 function exhibitsOf({ project, file, variables = {} }: Revision, { redactor }: ToolContext): Exhibit[] {
   const env = textOf(project, project.envFile);
@@ -166,6 +155,7 @@ export async function planRevision(revision: Revision, context: ToolContext): Pr
   const warnings = [
     ...powerWarnings(comparison, services, project.name, file?.shown !== undefined),
     ...(await Promise.all(replaced.map((app) => (before ? driftOf(app, before, after) : [])))).flat(),
+    ...(await closedPlaceWarnings(server, services, after, context)),
     ...lodgerWarnings(replaced, apps),
     ...removed.map(({ name }) => `${name} is removed. Its volumes are kept.`),
   ];

@@ -1,14 +1,13 @@
 import { X } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { OVERVIEW_PAGE } from '../../agent/contract/commands.ts';
 import type { Step } from '../../agent/contract/turn.ts';
-import { RequestCard } from '../requests/request-card.tsx';
 import { OutcomeBadge } from '../results/outcome-badge.tsx';
 import { useApp } from '../state/app.ts';
 import { act } from '../state/bridge.ts';
 import { Spinner } from '../ui/feedback.tsx';
 import { Button, IconButton } from '../ui/inputs.tsx';
 import { intoView, Row } from '../ui/layout.tsx';
+import { RequestCard } from './request-card.tsx';
 
 function Action({ step: { id, label, status, progress, outcome, result } }: { step: Step }): ReactElement {
   const dismiss = (): void => act('action.dismiss', { id });
@@ -31,19 +30,19 @@ function Action({ step: { id, label, status, progress, outcome, result } }: { st
 }
 
 /** The cards that this page's buttons have raised, and what became of them. */
-export function UnderWay(): ReactElement {
+export function UnderWay({ page }: { page: string }): ReactElement {
   const { actions, requests } = useApp();
   return (
     <div className="stack under-way">
       {requests
-        .filter(({ askedBy }) => askedBy === OVERVIEW_PAGE)
+        .filter(({ askedBy }) => askedBy === page)
         .map((request) => (
           <div key={request.id} ref={intoView}>
             <RequestCard request={request} />
           </div>
         ))}
       {actions
-        .filter(({ status }) => status !== 'waiting')
+        .filter((action) => action.page === page && action.status !== 'waiting')
         .map((step) => (
           <div key={step.id} ref={intoView}>
             <Action step={step} />

@@ -1,0 +1,89 @@
+import { type Entries, whatIsMissing } from '../contract/change.ts';
+import { goesWithAll, isOpen, type Proposal } from '../contract/proposal.ts';
+import type { Mode } from '../contract/settings.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import type { ChatStore } from '../store/chats.ts';
+import type { Gateway } from '../tools/gateway.ts';
+import type { AuditLog } from './audit.ts';
+import { type Proposals, resultOf } from './proposals.ts';
+
+interface Services {
+  proposals: Proposals;
+  gateway: Gateway;
+  chats: ChatStore;
+  audit: AuditLog;
+  redactor: Redactor;
+}
+
+interface Approver {
+  by: string;
+  entries?: Entries;
+}
+
+/** Apply and Skip. A proposal takes the one path like any other change, and Apply stands in for its card. */
+export class ProposalDesk {
+  readonly #services: Services;
+  readonly #quitting = new AbortController();
+  readonly #underWay = new Set<Promise<unknown>>();
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  async apply(id: string, { by, entries = {} }: Approver): Promise<Proposal> {
+    const { proposals, gateway } = this.#services;
+    const seen = proposals.find(id);
+    const obstacle = seen && isOpen(seen) && this.#obstacleTo(seen, entries);
+    if (obstacle) throw new Error(obstacle);
+
+    const proposal = proposals.take(id, 'applying');
+    let { plan } = proposal;
+    const ended = gateway
+      .run(proposal.call, {
+        askedBy: proposal.askedBy,
+        chatId: proposal.chatId,
+        mode: () => this.#modeOf(proposal),
+        approval: { plan, by, entries, onStale: (fresh) => (plan = fresh) },
+        signal: this.#quitting.signal,
+        report: () => {},
+        familiesLoaded: () => {},
+      })
+      .then((step) => proposals.update(proposal, { ...resultOf(step), plan }));
+    this.#underWay.add(ended);
+    return ended.finally(() => this.#underWay.delete(ended));
+  }
+
+  /** One after another, since a later one may build on an earlier one. */
+  async applyAll(ids: string[], approver: Approver): Promise<void> {
+    for (const id of ids) {
+      const proposal = this.#quitting.signal.aborted ? undefined : this.#services.proposals.find(id);
+      if (proposal && goesWithAll(proposal)) await this.apply(id, approver);
+    }
+  }
+
+  skip(id: string, by: string, reason?: string): Proposal {
+    const { proposals, audit, redactor } = this.#services;
+    const proposal = proposals.take(id, 'skipped');
+    const { call, plan, askedBy } = proposal;
+    audit.record(
+      redactor.deep({ ...call, title: plan.title, plan, askedBy, decision: 'declined', decidedBy: by, reason }),
+    );
+    return proposal;
+  }
+
+  /** A change that is being applied finishes first. */
+  async stopAll(): Promise<void> {
+    this.#quitting.abort();
+    await Promise.allSettled(this.#underWay);
+  }
+
+  #obstacleTo(proposal: Proposal, entries: Entries): string | undefined {
+    return this.#modeOf(proposal) === 'plan'
+      ? 'Its chat is in Plan mode. Switch that to Execute first, or in a terminal pass --execute.'
+      : whatIsMissing(proposal.plan, entries);
+  }
+
+  #modeOf({ chatId = '' }: Proposal): Mode {
+    return this.#services.chats.find(chatId)?.mode ?? 'execute';
+  }
+}

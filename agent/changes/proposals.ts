@@ -1,0 +1,124 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Plan } from '../contract/change.ts';
+import { isOpen, type Proposal } from '../contract/proposal.ts';
+import type { ToolCall } from '../contract/result.ts';
+import type { Step } from '../contract/turn.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import type { Database } from '../store/database.ts';
+import { newId, typedId } from '../store/ids.ts';
+import { ORPHANED } from '../store/lease.ts';
+import type { Events } from '../support/events.ts';
+import type { Caller } from './caller.ts';
+
+/** Beside all that are open, the window is told of this many of the latest. */
+const RECENT = 200;
+
+export const resultOf = ({ status, outcome, result }: Step): Partial<Proposal> => ({
+  status: status === 'done' ? 'applied' : status === 'declined' ? 'skipped' : 'failed',
+  outcome,
+  summary: result?.summary,
+});
+
+/** The stored proposals. Any process may take one up; the first wins. */
+export class Proposals {
+  readonly #database: Database;
+  readonly #owner: string;
+  readonly #events: Events;
+  readonly #redactor: Redactor;
+
+  constructor(database: Database, owner: string, events: Events, redactor: Redactor) {
+    this.#database = database;
+    this.#owner = owner;
+    this.#events = events;
+    this.#redactor = redactor;
+  }
+
+  /** Oldest first. */
+  list(): Proposal[] {
+    return this.#where(
+      `body ->> 'status' NOT IN ('applied', 'skipped') OR rowid > (SELECT max(rowid) - ${RECENT} FROM proposals)`,
+    );
+  }
+
+  find(id: string): Proposal | undefined {
+    return this.#where('id = ?', typedId(id))[0];
+  }
+
+  /** It takes the place of an open one for the same call in the same chat. */
+  leave(call: ToolCall, plan: Plan, why: string, { askedBy, chatId, turnId }: Caller): Proposal {
+    const id = this.#openFor(chatId, call)?.id ?? newId();
+    const proposal: Proposal = {
+      kind: 'proposal',
+      id,
+      chatId,
+      turnId,
+      askedBy,
+      createdAt: Date.now(),
+      call,
+      plan,
+      why,
+      status: 'waiting',
+    };
+    const sql = 'INSERT OR REPLACE INTO proposals (id, chat_id, body) VALUES (?, ?, ?)';
+    this.#database.run(sql, id, chatId ?? null, JSON.stringify(proposal));
+    this.#events.emit({ type: 'proposal.opened', proposal: this.#shown(proposal) });
+    return proposal;
+  }
+
+  /** Moves an open proposal on, and returns it as it was. Throws if someone else was first. */
+  take(id: string, status: 'applying' | 'skipped'): Proposal {
+    return this.#database.transaction(() => {
+      const proposal = this.find(id);
+      if (!proposal) throw new Error(`There is no proposal ${id}. "steward requests" lists those that wait.`);
+      if (!isOpen(proposal))
+        throw new Error(
+          `Too late: this ${proposal.status === 'applying' ? 'is being applied' : `was already ${proposal.status}`}.`,
+        );
+      this.update(proposal, { status, outcome: undefined, summary: undefined });
+      return proposal;
+    });
+  }
+
+  update(before: Proposal, changes: Partial<Proposal>): Proposal {
+    const changed = { ...before, ...changes };
+    const isOver = changed.status === 'applied' || changed.status === 'skipped';
+    // Arguments and exhibits are not redacted, so they are kept only while they may be needed.
+    const proposal = isOver
+      ? this.#shown({ ...changed, plan: { ...changed.plan, exhibits: undefined, items: undefined } })
+      : changed;
+    const owner = proposal.status === 'applying' ? this.#owner : null;
+    this.#database.run(
+      'UPDATE proposals SET owner = ?, body = ? WHERE id = ?',
+      owner,
+      JSON.stringify(proposal),
+      proposal.id,
+    );
+    this.#events.emit({ type: 'proposal.updated', proposal: this.#shown(proposal) });
+    return proposal;
+  }
+
+  /** After "go ahead", the same change has been decided on a card, which settles its row too. */
+  overtake(chatId: string, call: ToolCall, step: Step): void {
+    const proposal = (step.outcome || step.status === 'declined') && this.#openFor(chatId, call);
+    if (proposal) this.update(proposal, resultOf(step));
+  }
+
+  failOrphans(): void {
+    const summary = 'Steward quit while applying this. Activity says how far it got.';
+    for (const proposal of this.#where(ORPHANED)) this.update(proposal, { status: 'failed', summary });
+  }
+
+  #shown(proposal: Proposal): Proposal {
+    return { ...proposal, call: this.#redactor.deep(proposal.call) };
+  }
+
+  #openFor(chatId: string | undefined, call: ToolCall): Proposal | undefined {
+    return this.#where('chat_id IS ?', chatId ?? null).find(
+      (each) => isOpen(each) && isDeepStrictEqual(each.call, call),
+    );
+  }
+
+  #where(condition: string, ...values: (string | null)[]): Proposal[] {
+    return this.#database.documents(`SELECT body FROM proposals WHERE ${condition} ORDER BY rowid`, ...values);
+  }
+}

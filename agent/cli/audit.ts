@@ -1,0 +1,45 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { exportAudit } from '../changes/audit-export.ts';
+import { ASKER_LABELS, type AuditFilter, ENDING_LABELS, endingOf } from '../contract/audit.ts';
+import type { Steward } from '../steward.ts';
+import { dateOf } from '../support/days.ts';
+import { type ListOptions, list } from './lists.ts';
+
+const oneOf = (flags: string, description: string, labels: object): Option =>
+  new Option(flags, `${description}: ${Object.keys(labels).join(', ')}`).argParser((typed) => {
+    const word = typed.trim().toLowerCase().replace(/[ -]/g, '_');
+    if (!Object.hasOwn(labels, word)) throw new InvalidArgumentError(`Choose from ${Object.keys(labels).join(', ')}.`);
+    return word;
+  });
+
+export const withAuditOptions = (command: Command): Command =>
+  command
+    .addOption(oneOf('--asker <who>', 'who asked', ASKER_LABELS))
+    .addOption(oneOf('--outcome <word>', 'what came of it', ENDING_LABELS))
+    .option('--server <name>', 'only changes to this server')
+    .option('--csv', 'print CSV');
+
+export function listAudit(
+  { audit }: Steward,
+  { json, csv, ...filter }: ListOptions & AuditFilter & { csv?: boolean },
+): void {
+  const entries = audit.list(filter);
+  if (csv) process.stdout.write(exportAudit(entries, 'csv'));
+  else
+    list(
+      entries,
+      { json },
+      (entry) => [
+        dateOf(entry.at),
+        entry.title,
+        entry.tool,
+        `asked by ${entry.askedBy}`,
+        `${entry.decision} by ${entry.decidedBy}`,
+        entry.outcome ? endingOf(entry).replace('_', ' ') : (entry.reason ?? ''),
+        entry.canUndo ? `steward undo ${entry.id}` : '',
+      ],
+      filter.asker || filter.outcome || filter.server
+        ? 'No entry fits.'
+        : 'Nothing has been changed, refused or declined yet.',
+    );
+}

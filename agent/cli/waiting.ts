@@ -1,0 +1,45 @@
+// The cards and proposals that wait, whichever process left them.
+import { requestTitle } from '../contract/change.ts';
+import { isOpen, waitingIn } from '../contract/proposal.ts';
+import type { Steward } from '../steward.ts';
+import { secretsFor } from './entries.ts';
+import type { ListOptions } from './lists.ts';
+import { proposalText, requestText } from './render.ts';
+import { isInteractive, printAside, printJson, printOut, terminalUser } from './terminal.ts';
+
+export function listRequests({ requests, proposals }: Steward, { json }: ListOptions): void {
+  const waiting = waitingIn({ requests: requests.pending(), proposals: proposals.list() });
+  if (waiting.length === 0 && !json) printAside('Nothing is waiting for an answer.');
+  for (const each of waiting) {
+    if (json) printJson(each);
+    else printOut(each.kind === 'proposal' ? proposalText(each) : requestText(each));
+  }
+}
+
+export async function approve(
+  { requests, proposals, proposalDesk, chats }: Steward,
+  id: string,
+  { skip: unticked, execute, json }: ListOptions & { skip?: number[]; execute?: boolean },
+): Promise<number> {
+  const by = terminalUser();
+  const proposal = proposals.find(id);
+  if (!proposal) {
+    printOut(`Approved: ${requestTitle(requests.answer(id, { answer: { type: 'approve', unticked }, by }))}`);
+    return 0;
+  }
+  if (execute && proposal.chatId) chats.setMode(proposal.chatId, 'execute');
+  const secrets = isOpen(proposal) ? await secretsFor(proposal.plan, isInteractive()) : undefined;
+  const ended = await proposalDesk.apply(id, { by, entries: { secrets, unticked } });
+  if (json) printJson(ended);
+  else if (ended.status === 'applied') printOut(ended.summary ?? '');
+  else printAside(ended.summary ?? '', 'red');
+  return ended.status === 'applied' && ended.outcome !== 'still_failing' ? 0 : 1;
+}
+
+export function decline({ requests, proposals, proposalDesk }: Steward, id: string, reason?: string): void {
+  const by = terminalUser();
+  const declined = proposals.find(id)
+    ? proposalDesk.skip(id, by, reason)
+    : requests.answer(id, { answer: { type: 'decline', reason }, by });
+  printOut(`Declined: ${requestTitle(declined)}`);
+}

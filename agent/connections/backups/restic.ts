@@ -1,0 +1,145 @@
+import { messageOf } from '../../contract/format.ts';
+import { isLinkLost } from '../../support/errors.ts';
+import { asGlob } from '../../support/text.ts';
+import { FILE_RIGHTS } from '../places/disk.ts';
+import { LONG_WORK_SECONDS } from '../places/operations.ts';
+import type { Server } from '../server.ts';
+import { eachRecord, through } from '../shell/pipe.ts';
+import { exported, has, outlastingTheLink, type Script, sh } from '../shell/script.ts';
+import { lastWordsOf, type Ran } from '../shell/shell.ts';
+
+export interface Snapshot {
+  id: string;
+  time: number;
+  hostname: string;
+  paths: string[];
+  tags: string[];
+}
+
+export interface SavedFile {
+  path: string;
+  type: string;
+  size?: number;
+  mtime: string;
+}
+
+export interface Saved {
+  snapshot_id: string;
+  total_files_processed: number;
+  total_bytes_processed: number;
+  data_added: number;
+}
+
+interface Work {
+  signal: AbortSignal;
+  onProgress?(fraction: number): void;
+}
+
+/** restic retries an address that does not answer for many minutes. */
+const READ_PATIENCE_MS = 120_000;
+const SOME_FILES_UNREAD = 3;
+
+const messagesIn = (printed: string): Record<string, unknown>[] =>
+  (printed.match(/^\{.*\}$/gm) ?? []).map((line) => JSON.parse(line));
+
+export async function requireRestic({ shell, title }: Server): Promise<void> {
+  if ((await shell.run(has('restic'), { as: FILE_RIGHTS })).status !== 0)
+    throw new Error(`restic is not installed on ${title}. Install it there, for instance with "apt install restic".`);
+}
+
+/** One repository, through the restic of the server that backs up to it. */
+export class Restic {
+  readonly #server: Server;
+  readonly #setUp: Script;
+
+  constructor(server: Server, address: string, secrets: Record<string, string>) {
+    this.#server = server;
+    this.#setUp = exported({ ...secrets, RESTIC_REPOSITORY: address, RESTIC_PROGRESS_FPS: '0.5' });
+  }
+
+  /** Throws if it is there and cannot be opened, as with a wrong password. */
+  exists(signal: AbortSignal): Promise<boolean> {
+    return this.#read(sh`cat config`, signal).then(
+      () => true,
+      (error) => (/no such file|not exist/i.test(messageOf(error)) ? false : Promise.reject(error)),
+    );
+  }
+
+  async create(signal: AbortSignal): Promise<void> {
+    await this.#work(sh`init`, { signal });
+  }
+
+  /** Newest first. */
+  async snapshots(signal: AbortSignal): Promise<Snapshot[]> {
+    const listed: (Omit<Snapshot, 'time'> & { time: string })[] | null = JSON.parse(
+      (await this.#read(sh`snapshots --json`, signal)).join(''),
+    );
+    return (listed ?? [])
+      .map(({ id, time, hostname, paths, tags }) => ({ id, time: Date.parse(time), hostname, paths, tags: tags ?? [] }))
+      .sort((a, b) => b.time - a.time);
+  }
+
+  /** The folder, and what is directly in it. */
+  async list({ id }: Snapshot, folder: string, signal: AbortSignal): Promise<SavedFile[]> {
+    const lines = await this.#read(sh`ls --json ${id} ${folder}`, signal);
+    return lines.slice(1).map((line) => JSON.parse(line));
+  }
+
+  async backUp(
+    paths: string[],
+    options: { tags: string[]; leftOut: string[] },
+    work: Work,
+  ): Promise<Saved & { isWhole: boolean }> {
+    const flags = [
+      ...options.tags.map((tag) => sh`--tag ${tag}`),
+      ...options.leftOut.map((path) => sh`--exclude ${asGlob(path)}`),
+    ];
+    const { status, stdout } = await this.#work(sh`backup --json ${flags} -- ${paths}`, work, SOME_FILES_UNREAD);
+    const saved = messagesIn(stdout).findLast(({ message_type }) => message_type === 'summary') as Saved | undefined;
+    if (!saved) throw new Error('restic did not say what it has saved.');
+    return { ...saved, isWhole: status === 0 };
+  }
+
+  /** Puts it under `folder`, with its whole path. */
+  async extract({ id }: Snapshot, path: string, folder: string, work: Work): Promise<void> {
+    await this.#work(sh`restore ${id} --verify --target ${folder} --include ${asGlob(path)}`, work);
+  }
+
+  /** What is wrong with it, if anything. Without a lock, so that a check writes nothing to it. */
+  async check(percent: number, signal: AbortSignal): Promise<string | undefined> {
+    const ran = await this.#work(sh`check --no-lock --read-data-subset ${`${percent}%`}`, { signal }, 1);
+    return ran.status === 0 ? undefined : lastWordsOf(ran);
+  }
+
+  async #read(command: Script, signal: AbortSignal): Promise<string[]> {
+    const lines: string[] = [];
+    const limit = AbortSignal.timeout(READ_PATIENCE_MS);
+    const script = sh`${this.#setUp}restic --no-lock ${command} </dev/null && echo`;
+    const printed = through(this.#server.shell, script, '', {
+      as: FILE_RIGHTS,
+      signal: AbortSignal.any([signal, limit]),
+    });
+    await eachRecord(printed, '\n', (line) => line && lines.push(line)).catch(async (error) => {
+      if (limit.aborted)
+        throw new Error('The repository does not answer. Check its address, and that it is switched on.');
+      if (!signal.aborted && !isLinkLost(error)) await requireRestic(this.#server);
+      throw error;
+    });
+    return lines;
+  }
+
+  async #work(command: Script, { signal, onProgress }: Work, tolerated = 0): Promise<Ran> {
+    const ran = await this.#server.shell.run(outlastingTheLink(sh`${this.#setUp}restic ${command}`), {
+      as: FILE_RIGHTS,
+      seconds: LONG_WORK_SECONDS,
+      signal,
+      onLine(line) {
+        const [, fraction] = /"percent_done":([\d.]+)[,}]/.exec(line) ?? [];
+        if (fraction) onProgress?.(Number(fraction));
+      },
+    });
+    if (signal.aborted) throw new Error('It was stopped.');
+    if (ran.status !== 0 && ran.status !== tolerated) throw new Error(lastWordsOf(ran));
+    return ran;
+  }
+}

@@ -1,0 +1,156 @@
+import { posix } from 'node:path';
+import type { Place } from '../../contract/settings.ts';
+import {
+  closedOff,
+  closedOver,
+  type Ground,
+  groundOf,
+  groundsUnder,
+  isClosed,
+  isWithin,
+  OutOfBounds,
+  TRASH,
+} from '../../policy/bounds.ts';
+import type { Server } from '../server.ts';
+import { pathOn } from '../shell/files.ts';
+import { deviceOf, type Entry, inspect, resolve, type WalkOptions, walk } from './disk.ts';
+
+/** A path that has been resolved, and found to be in an open Place. */
+export interface Spot {
+  terrain: Terrain;
+  place: Ground;
+  path: string;
+  /** As tools take it, such as `Downloads/film.mkv`. */
+  shown: string;
+  entry?: Entry;
+  /** The folders above it that do not exist, outermost first. */
+  missing: string[];
+  /** The trash on its own file system. */
+  trash: string;
+  /** The Places that would go along with it. */
+  holds: Ground[];
+}
+
+/** `itself` leaves a link at the end of the path as it is, for whatever moves or deletes it. */
+export type Aim = 'target' | 'itself';
+
+/** From the outermost folder to the path itself. */
+export const lineOf = (path: string): string[] => (path === '/' ? [path] : [...lineOf(posix.dirname(path)), path]);
+
+/** One server's Places as they lie just now. Every path that a tool touches there gets past this. */
+export class Terrain {
+  readonly server: Server;
+  readonly grounds: Ground[];
+
+  private constructor(server: Server, grounds: Ground[]) {
+    this.server = server;
+    this.grounds = grounds;
+  }
+
+  static async of(server: Server, places: Place[]): Promise<Terrain> {
+    const paths = await Promise.all(places.map(({ path }) => pathOn(server.shell, path)));
+    const real = await resolve(server, paths.flatMap(lineOf));
+    const entries = await inspect(server, [...real.values()]);
+    const grounds = places.map((place, at): Ground => {
+      const path = paths[at] as string;
+      const root = real.get(path) as string;
+      const waypoints = root === path ? [] : lineOf(path).map((part) => real.get(part) as string);
+      return { ...place, path, root, waypoints, identity: entries.get(root)?.identity };
+    });
+    return new Terrain(server, grounds);
+  }
+
+  get closed(): Ground[] {
+    return this.grounds.filter(isClosed);
+  }
+
+  /** The roots of the closed Places that exist. */
+  get closedRoots(): string[] {
+    return this.closed.flatMap(({ root, identity }) => (identity ? [root] : []));
+  }
+
+  /** Where these whole paths lead, in a Place or not. Throws if one leads into a closed Place. */
+  async follow(
+    paths: string[],
+    aim: Aim = 'target',
+  ): Promise<{ path: string; target: string; line: (Entry | undefined)[] }[]> {
+    for (const path of paths) this.#requireOpen(path, []);
+    const real = await resolve(this.server, [...paths, ...paths.map((path) => posix.dirname(path))]);
+    const followed = paths.map((path) => {
+      const target = real.get(path) as string;
+      const itself = posix.join(real.get(posix.dirname(path)) as string, posix.basename(path));
+      return { path: aim === 'itself' ? itself : target, target };
+    });
+    const entries = await inspect(
+      this.server,
+      followed.flatMap(({ path }) => lineOf(path)),
+    );
+    return followed.map(({ path, target }) => {
+      const line = lineOf(path).map((part) => entries.get(part));
+      this.#requireOpen(path, line);
+      return { path, target, line };
+    });
+  }
+
+  async locate(paths: string[], aim: Aim): Promise<Spot[]> {
+    return (await this.follow(paths, aim)).map(({ path, target, line }, at) => {
+      const place = groundOf(path, this.grounds);
+      if (!place) {
+        const how = path === paths[at] ? 'is' : 'is behind a link that leads';
+        throw new OutOfBounds(
+          `${paths[at]} ${how} outside every Place on ${this.server.title}, and Steward touches files in Places only. Add one under Settings → Places.`,
+        );
+      }
+      if (path.toLowerCase().split('/').includes(TRASH))
+        throw new OutOfBounds('That is the trash. To get something back from it, undo its deletion.');
+      if (!place.identity)
+        throw new Error(
+          `The folder of ${place.name}, ${place.path}, is not on ${this.server.title}. Is its disk mounted?`,
+        );
+
+      const above = line.slice(0, -1).filter((entry) => entry !== undefined);
+      const nearest = (path === place.root ? line.at(-1) : above.at(-1)) as Entry;
+      if (nearest.type !== 'folder') throw new Error(`${this.show(nearest.path)} is not a folder.`);
+      const top = above.find((entry) => isWithin(entry.path, place.root) && deviceOf(entry) === deviceOf(nearest));
+      return {
+        terrain: this,
+        place,
+        path,
+        shown: this.show(path),
+        entry: line.at(-1),
+        missing: lineOf(path).slice(above.length, -1),
+        trash: posix.join(top?.path ?? place.root, TRASH),
+        holds: groundsUnder(path, target, this.grounds),
+      };
+    });
+  }
+
+  show(path: string): string {
+    const place = groundOf(path, this.grounds);
+    return place ? posix.join(place.name, posix.relative(place.root, path)) : path;
+  }
+
+  /** Visits all that is open under these folders. `gaps` says what was left out. */
+  async walk(
+    folders: string[],
+    options: WalkOptions,
+    visit: (entry: Entry) => void,
+  ): Promise<{ hasClosed: boolean; gaps: string }> {
+    const near = this.closed.filter(({ root }) => folders.some((folder) => isWithin(root, folder)));
+    let hasClosed = false;
+    const isWhole = await walk(this.server, folders, { ...options, closed: this.closedRoots }, (entry) => {
+      if (entry.type === 'closed' || closedOver(entry.path, near)) hasClosed = true;
+      else visit(entry);
+    });
+    const gaps =
+      (hasClosed ? ' A closed folder in it is left out.' : '') + (isWhole ? '' : ' Some folders could not be read.');
+    return { hasClosed, gaps };
+  }
+
+  #requireOpen(path: string, line: (Entry | undefined)[]): void {
+    const closed =
+      closedOver(path, this.grounds) ??
+      this.closed.find(({ identity }) => line.some((entry) => entry && entry.identity === identity));
+    if (closed) throw closedOff(closed);
+  }
+}

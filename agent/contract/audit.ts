@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { OUTCOME_LABELS, type Outcome, type Plan } from './change.ts';
+import type { Json } from './result.ts';
+
+export interface AuditEntry {
+  id: number;
+  at: number;
+  tool: string;
+  args: Json;
+  title: string;
+  plan?: Plan;
+  /** The positions of the plan's items that were left out. */
+  unticked?: number[];
+  askedBy: string;
+  decidedBy: string;
+  /** `granted`: a standing permission covered it, and nobody was asked. */
+  decision: 'approved' | 'granted' | 'declined' | 'refused';
+  reason?: string;
+  /** `not_applied`: approved, but the state or the settings had changed by then. */
+  outcome?: Outcome | 'applying' | 'not_applied';
+  outcomeSummary?: string;
+  /** It left a way back. Whether that is still safe is checked when it is taken. */
+  canUndo?: boolean;
+  undoneAt?: number;
+}
+
+/** What came of an entry. A request that left the network has no outcome beyond being allowed. */
+export const ENDING_LABELS = {
+  ...OUTCOME_LABELS,
+  applying: 'Applying',
+  not_applied: 'Not applied',
+  allowed: 'Allowed',
+  declined: 'Declined',
+  refused: 'Refused',
+  undone: 'Undone',
+};
+export type Ending = keyof typeof ENDING_LABELS;
+
+export const endingOf = ({ undoneAt, outcome, decision }: AuditEntry): Ending =>
+  undoneAt ? 'undone' : (outcome ?? (decision === 'approved' || decision === 'granted' ? 'allowed' : decision));
+
+export const ASKER_LABELS = { chat: 'A chat', job: 'A job', mcp: 'An MCP client', you: 'You' };
+type Asker = keyof typeof ASKER_LABELS;
+
+/** `askedBy` is `chat ID`, `job NAME` or `MCP client NAME`. Anything else is a button or a terminal. */
+export const askerOf = ({ askedBy }: AuditEntry): Asker =>
+  (/^(chat|job|MCP) (?!in a terminal$)/.exec(askedBy)?.[1]?.toLowerCase() as Asker | undefined) ?? 'you';
+
+export const serversOf = ({ plan, args }: AuditEntry): string[] => [
+  ...new Set(
+    plan?.targets.map(({ connection }) => connection) ?? (typeof args.server === 'string' ? [args.server] : []),
+  ),
+];
+
+const keyOf = <Key extends string>(labels: Record<Key, string>) => z.enum(Object.keys(labels) as Key[]);
+
+export const auditFilterSchema = z.strictObject({
+  asker: keyOf(ASKER_LABELS).optional(),
+  server: z.string().optional(),
+  outcome: keyOf(ENDING_LABELS).optional(),
+  since: z.number().optional(),
+  until: z.number().optional(),
+  limit: z.int().positive().optional(),
+});
+export type AuditFilter = z.infer<typeof auditFilterSchema>;

@@ -1,0 +1,190 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { hostOfRepository, secretNamesOf } from '../../connections/backups/repositories.ts';
+import { requireRestic } from '../../connections/backups/restic.ts';
+import { deviceOf, inspect } from '../../connections/places/disk.ts';
+import { partOf, type Server } from '../../connections/server.ts';
+import { pathOn } from '../../connections/shell/files.ts';
+import { secretVariableFor } from '../../contract/change.ts';
+import { formatList, plural } from '../../contract/format.ts';
+import type { Finding } from '../../contract/result.ts';
+import { isSameName, labelSchema, type Repository } from '../../contract/settings.ts';
+import { nameInput, onServer } from '../inputs.ts';
+import { changeTool, readTool, type ToolContext } from '../tool.ts';
+import { factsOf } from '../views.ts';
+
+const DEFAULT_PERCENT = 5;
+
+/** Whether a repository is in that folder already, and what speaks against the folder. */
+async function lookAtFolder(
+  typed: string,
+  server: Server,
+  { places }: ToolContext,
+): Promise<{ address: string; exists: boolean; warnings: string[] }> {
+  const terrain = await places.terrainOf(server);
+  const [{ path = '', line = [] } = {}] = await terrain.follow([await pathOn(server.shell, typed)]);
+  const exists = (await inspect(server, [posix.join(path, 'config'), posix.join(path, 'keys')])).size === 2;
+  let isEmpty = true;
+  const { hasClosed } = await terrain.walk(
+    line.at(-1) ? [path] : [],
+    { depth: 1 },
+    (entry) => (isEmpty &&= entry.path.endsWith('/lost+found')),
+  );
+  if (!exists && (!isEmpty || hasClosed))
+    throw new Error(`${path} holds other files. Give a new or an empty folder, such as ${posix.join(path, 'restic')}.`);
+  const devices = line.flatMap((entry) => (entry ? [deviceOf(entry)] : []));
+  const isOnSystemDisk = !exists && devices[0] === devices.at(-1);
+  return {
+    address: path,
+    exists,
+    warnings: isOnSystemDisk ? ["This is on the system's own disk. If that fails, these backups go with it."] : [],
+  };
+}
+
+export const addRepository = changeTool({
+  name: 'add_repository',
+  family: 'backups',
+  tier: 'risky',
+  description:
+    'Set up a restic repository, or add an existing one. address: a path, sftp:user@host:/path or s3:https://host/bucket.',
+  input: z.strictObject({
+    address: z.string().trim().min(1).max(1000),
+    label: labelSchema.optional(),
+    existing: z.boolean().optional(),
+    ...onServer,
+  }),
+  intents: ['path', 'repository'].map((slot) => ({
+    command: `set up backups in {${slot}}`,
+    cues: ['backup|backups|repository|repo|restic'],
+    args: { address: `{${slot}}`, label: '{label}' },
+    ignoring: ['a', 'an', 'new', 'existing', 'restic', 'at', 'in', 'on', 'under', 'up'],
+    phrasings: ['set', 'setup', 'create', 'add', 'use', 'init', 'configure'].flatMap((verb) =>
+      ['backups', 'repository', 'repo', 'backup repository', 'backup repo'].map((what) => `${verb} ${what} {${slot}}`),
+    ),
+  })),
+  label: ({ address }) => `Set up the repository ${address}`,
+
+  async prepare({ address: typed, label, existing, server: serverName }, context) {
+    const server = context.homelab.server(serverName);
+    const host = hostOfRepository(typed);
+    if (host) context.network.requireAllowed(host);
+    await requireRestic(server);
+    const { address, exists, warnings } = host
+      ? { address: typed.replace(/(?<=\w)\/+$/, ''), exists: existing, warnings: [] }
+      : await lookAtFolder(typed, server, context);
+    if (existing && !exists)
+      throw new Error(`There is no restic repository in ${address} on ${server.title}. Check the path.`);
+
+    const all = context.repositories.all();
+    const same = all.find((other) => other.address === address && isSameName(other.server, server.name));
+    const isFree = (name: string): boolean => !all.some((other) => other !== same && isSameName(other.name, name));
+    const name = same?.name ?? label ?? ['Backups', ...all.map((_, at) => `Backups ${at + 2}`)].find(isFree) ?? '';
+    if (!isFree(name)) throw new Error(`There is a repository called "${name}" already. Choose another name.`);
+    const repository: Repository = { ...same, name, server: server.name, address };
+    return {
+      title: `${exists || same ? 'Add' : 'Set up'} the backup repository ${name}`,
+      targets: [partOf(server, 'repository', name)],
+      details: factsOf({
+        Server: server.name,
+        Address: address,
+        'Logs in with': address.startsWith('sftp:') && `an SSH key that is on ${server.title} already`,
+      }),
+      warnings: [
+        ...warnings,
+        ...(exists || same
+          ? []
+          : ['Keep the password somewhere else too. Without it, nobody can ever read these backups.']),
+      ],
+      secrets: secretNamesOf(address),
+      secretsAreTyped: true,
+      impact: `${exists || same ? 'The repository is left as it is.' : 'An encrypted repository is made there, unless there is one.'}${host ? ` Backups will be sent to ${host}.` : ''} The password goes into this computer's keychain.`,
+      fingerprint: '',
+      data: { repository, mustExist: Boolean(exists || same) },
+    };
+  },
+
+  async apply({ repository, mustExist }, { repositories, secrets, stop }) {
+    const restic = await repositories.open(repository, secrets);
+    const existed = await restic.exists(stop);
+    if (!existed && mustExist)
+      throw new Error(`There is no restic repository at ${repository.address}. Check the address.`);
+    if (!existed) await restic.create(stop);
+    const { length } = await restic.snapshots(stop);
+    const isKept = await repositories.save(repository, secrets);
+    const variables = formatList(Object.keys(secrets).map(secretVariableFor));
+    return {
+      outcome: 'verified',
+      summary: `${repository.name} is ready${existed ? `, and holds ${plural(length, 'snapshot')}` : ''}.${isKept ? '' : ` There is no keychain here, so once Steward has quit it needs ${variables}.`}`,
+    };
+  },
+});
+
+export const checkRepository = readTool({
+  name: 'check_repository',
+  family: 'backups',
+  tier: 'read',
+  description: 'Check repositories for damage. percent: how much of the data is read.',
+  input: z.strictObject({ repository: nameInput.optional(), percent: z.int().min(1).max(100).optional() }),
+  intents: [
+    {
+      command: 'check the backup repositories',
+      cues: [
+        'repository|repo|repositories|restic + check|verify|ok|healthy|test',
+        'backup|backups|repository|repo + intact|integrity|corrupt|corrupted|damaged|verify|readable',
+      ],
+      args: {},
+      phrasings: [
+        'check the backup repository',
+        'verify my backups',
+        'are the backups intact',
+        'is the repo corrupt',
+        'backup integrity',
+        'are the backups damaged',
+      ],
+    },
+  ],
+  label: ({ repository }) => `Check ${repository ?? 'the backup repositories'}`,
+
+  async run({ repository: name, percent = DEFAULT_PERCENT }, { repositories, homelab, signal, progress }) {
+    const findings: Finding[] = [];
+    for (const repository of name ? [repositories.find(name)] : repositories.all()) {
+      progress(`Checking ${repository.name}`);
+      const target = partOf(homelab.server(repository.server), 'repository', repository.name);
+      const check = async (): Promise<Finding> => {
+        const restic = await repositories.open(repository);
+        await restic.snapshots(signal);
+        const damage = await restic.check(percent, signal);
+        return damage
+          ? {
+              cause: 'repository_damaged',
+              severity: 'critical',
+              target,
+              summary: `The repository ${repository.name} is damaged.`,
+              evidence: damage.split('\n'),
+              advice:
+                'If a backup was running, check again. Otherwise back up to another repository before you try to repair this one.',
+            }
+          : {
+              cause: 'repository_sound',
+              severity: 'ok',
+              target,
+              summary: `The repository ${repository.name} is sound.`,
+              evidence: [`Its structure was checked, and ${percent}% of its data.`],
+            };
+      };
+      findings.push(
+        await check().catch((error) => ({
+          cause: 'repository_unreadable',
+          severity: 'critical',
+          target,
+          summary: `The repository ${repository.name} cannot be read.`,
+          evidence: [error.message],
+        })),
+      );
+    }
+    return {
+      summary: findings.map(({ summary }) => summary).join(' ') || 'No backup repository is set up yet.',
+      findings,
+    };
+  },
+});

@@ -1,0 +1,203 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { App } from '../../connections/apps.ts';
+import { Project } from '../../connections/compose/project.ts';
+import { TRASH_DAYS } from '../../connections/places/trash.ts';
+import { partOf } from '../../connections/server.ts';
+import { formatList } from '../../contract/format.ts';
+import { groundsUnder, isClosed, isWithin, OutOfBounds } from '../../policy/bounds.ts';
+import { dateOf } from '../../support/days.ts';
+import { asFailure, watchThemComeUp, wentBack } from '../apps/watch.ts';
+import { askEachServer } from '../each-server.ts';
+import { pathInput, requireWritable } from '../files/spots.ts';
+import { contentsOf } from '../files/work.ts';
+import { onServer } from '../inputs.ts';
+import { type ApplyContext, changeTool, type ToolContext, type Verdict } from '../tool.ts';
+import { factsOf } from '../views.ts';
+import { requireStoppable, runningOf, setRunning } from './pause.ts';
+import { backupFor, backupsAt, holds, isBackupOf, shelfOf, shortId } from './shelf.ts';
+import { type Subject, subjectNamed } from './subjects.ts';
+import { appSubjectsOn, whenInput } from './survey-tools.ts';
+import { Swap } from './swap.ts';
+
+/** What "restore yesterday's backup" means, if only one thing was backed up then. */
+async function onlySubject(
+  { when, server }: { when?: string; server?: string },
+  context: ToolContext,
+): Promise<Subject> {
+  const { repositories, places } = context;
+  if (repositories.all().length === 0)
+    throw new Error(
+      'No backup repository is set up, so there is nothing to restore from. If you have one, ask Steward to add it.',
+    );
+  const { answers } = await askEachServer(context, server, async (each) => {
+    if (repositories.on(each).length === 0) return [];
+    const { backups, problems } = await shelfOf(each, context);
+    if (problems.length) throw new Error(problems.join(' '));
+    const folders = places
+      .on(each)
+      .filter((place) => !isClosed(place))
+      .map(({ name }) => subjectNamed({ name: `${name}/` }, context).catch(() => []));
+    const subjects = [
+      ...(await appSubjectsOn(await places.terrainOf(each), context)),
+      ...(await Promise.all(folders)).flat(),
+    ];
+    return subjects.filter((subject) => backupsAt(when, backups).some((backup) => isBackupOf(backup, subject)));
+  });
+  const [only, ...others] = answers.flatMap(({ value }) => value);
+  if (!only)
+    throw new Error(
+      `There is no backup${when ? ` from ${when}` : ''} of any app or Place. Ask for the snapshots to see what there is.`,
+    );
+  if (others.length === 0) return only;
+  const names = formatList(
+    [only, ...others].map(({ name }) => name),
+    { limit: 8 },
+  );
+  throw new Error(
+    `There are backups of ${names}. Say which to restore, as in "restore ${only.name}${when ? ` from ${when}` : ''}".`,
+  );
+}
+
+async function requireRoom(
+  { terrain, spot, name, apps }: Subject,
+  paths: string[],
+  { signal }: ToolContext,
+): Promise<void> {
+  if (spot) requireWritable(spot);
+  else await Promise.all([terrain.server.shell.requireRoot(), requireStoppable(apps)]);
+  const [held] = paths.flatMap((path) =>
+    groundsUnder(path, path, terrain.grounds).filter((ground) => ground.root !== path && (spot || isClosed(ground))),
+  );
+  if (held)
+    throw new OutOfBounds(`${name} holds ${held.name}, a Place of its own. Restore its other folders one by one.`);
+  if (spot) await contentsOf([spot], signal);
+}
+
+/** The running apps that use the same data, and are not stopped. */
+async function sharersOf({ terrain, apps }: Subject, paths: string[], { homelab }: ToolContext): Promise<string[]> {
+  const others = runningOf(await homelab.appsOn(terrain.server).catch(() => [])).filter(
+    ({ id }) => !apps.some((app) => app.id === id),
+  );
+  const mounts = await Promise.all(others.map(async ({ id, site }) => (await site.engine.inspect(id)).Mounts));
+  return others
+    .filter((_, at) => mounts[at]?.some(({ Source }) => paths.some((path) => isWithin(Source, path))))
+    .map(({ name }) => name);
+}
+
+/** Stops the apps, changes their data, and starts them. If that changed their Compose files, they are created anew. */
+async function around(
+  names: string[],
+  { terrain }: Subject,
+  change: () => Promise<void>,
+  context: ApplyContext,
+): Promise<Verdict> {
+  const current = async (): Promise<App[]> =>
+    (await context.homelab.appsOn(terrain.server)).filter(({ name }) => names.includes(name));
+  const apps = names.length ? await current() : [];
+  const opened = async (): Promise<Project | undefined> => apps[0] && Project.of(apps[0]).catch(() => undefined);
+  const before = await opened();
+  await setRunning(apps, false, context);
+  await change();
+  if (apps.length === 0) return { outcome: 'verified', summary: '' };
+  const after = await opened();
+  if (after && !isDeepStrictEqual(after.texts, before?.texts)) await after.up(apps.map(({ service = '' }) => service));
+  else await setRunning(apps, true, context);
+  return watchThemComeUp(await current(), context);
+}
+
+const WAYS = [
+  'restore @',
+  'restore backup @',
+  'restore @ backup',
+  'restore snapshot @',
+  'recover @ backup',
+  'roll back @ backup',
+  'roll @ back backup',
+  'revert @ backup',
+];
+
+export const restoreBackup = changeTool({
+  name: 'restore_backup',
+  family: 'backups',
+  tier: 'risky',
+  description:
+    'Restore an app, a Place or a path in one. when: a day such as yesterday, or a snapshot id; else the latest.',
+  input: z.strictObject({ name: pathInput.optional(), ...whenInput, ...onServer }),
+  intents: ['', '{app}', '{path}'].map((slot) => ({
+    command: `restore ${slot || 'a backup'}`,
+    cues: ['restore', 'recover|roll|revert + backup'],
+    args: { name: slot || '{subject}', when: '{day}' },
+    ignoring: [
+      'a',
+      'of',
+      'from',
+      'its',
+      'latest',
+      'last',
+      'newest',
+      'most',
+      'recent',
+      'folder',
+      'data',
+      'using',
+      '{day}',
+    ],
+    takes: 'project' as const,
+    findsServer: slot !== '{app}',
+    phrasings: slot
+      ? WAYS.map((way) => way.replace('@', slot))
+      : ['restore backup', 'restore snapshot', 'roll back backup'],
+  })),
+  label: ({ name, when }) => `Restore ${name ?? 'a backup'}${when ? ` from ${when}` : ''}`,
+
+  async prepare({ name, server, ...choice }, context) {
+    const subject =
+      name === undefined
+        ? await onlySubject({ ...choice, server }, context)
+        : await subjectNamed({ name, server }, context);
+    const backup = await backupFor(subject, choice, context);
+    const paths = subject.paths.filter((path) => holds(backup, path));
+    await requireRoom(subject, paths, context);
+    const running = runningOf(subject.apps).map((app) => app.name);
+    const sharers = await sharersOf(subject, paths, context);
+    const lacking = subject.data.filter((path) => !holds(backup, path));
+    return {
+      title: `Restore ${subject.name} from ${dateOf(backup.time)}`,
+      targets: [partOf(subject.terrain.server, subject.kind, subject.name)],
+      details: factsOf({
+        Server: subject.terrain.server.name,
+        Snapshot: `${shortId(backup)} in ${backup.repository.name}, made on ${backup.hostname}`,
+        Replaces: paths.join('\n'),
+      }),
+      warnings: [
+        ...(sharers.length ? [`This data is also used by ${formatList(sharers)}, which Steward does not stop.`] : []),
+        ...(lacking.length ? [`The backup lacks ${formatList(lacking)}, which stays as it is.`] : []),
+      ],
+      impact: `${running.length ? `${formatList(running)} is stopped meanwhile. ` : ''}All that is there now, newer files too, is set aside first and kept for ${TRASH_DAYS} days. The disk needs room for both.`,
+      fingerprint: [backup.id, ...subject.apps.map(({ id }) => id)].join(' '),
+      data: { subject, backup, paths, running },
+    };
+  },
+
+  async apply({ subject, backup, paths, running }, context) {
+    const swap = new Swap(subject, paths);
+    const attempt = async (): Promise<Verdict> => {
+      context.progress('Unpacking the backup');
+      await swap.unpack(backup, context.stop);
+      const verdict = await around(running, subject, () => swap.forward(), context).catch(asFailure);
+      // An app that was broken before keeps the restored data, which is no worse.
+      const workedBefore = subject.apps.every(
+        ({ state, status }) => state !== 'restarting' && !status.includes('unhealthy'),
+      );
+      if (verdict.outcome === 'failed' || (verdict.outcome === 'still_failing' && workedBefore))
+        return wentBack(
+          verdict,
+          around(running, subject, () => swap.back(), context),
+        );
+      const restored = `${subject.name} is as it was on ${dateOf(backup.time)}. ${verdict.summary}`.trim();
+      return { ...verdict, summary: `${restored} What was there before is in ${formatList(swap.bins, { limit: 3 })}.` };
+    };
+    return attempt().finally(() => swap.tidy().catch(() => {}));
+  },
+});

@@ -1,0 +1,52 @@
+import { Undo2 } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import { type AuditEntry, endingOf } from '../../agent/contract/audit.ts';
+import { capitalize, revealHidden, shorten } from '../../agent/contract/format.ts';
+import { ExhibitView } from '../requests/exhibit.tsx';
+import { ItemList } from '../requests/plan-view.tsx';
+import { OutcomeBadge } from '../results/outcome-badge.tsx';
+import { act } from '../state/bridge.ts';
+import { Button, Unfold } from '../ui/inputs.tsx';
+import { Facts, Row } from '../ui/layout.tsx';
+import { timeText } from '../ui/time.ts';
+
+function Details({ entry }: { entry: AuditEntry }): ReactElement {
+  const { id, tool, args, plan, unticked = [], reason, outcomeSummary, undoneAt } = entry;
+  const facts = Object.entries({
+    Outcome: outcomeSummary,
+    Undone: undoneAt && timeText(undoneAt),
+    Reason: reason,
+    Impact: plan?.impact,
+    Entry: String(id),
+    Call: `${tool} ${shorten(JSON.stringify(args), 1000)}`,
+  }).flatMap(([label, value]) => (value ? [{ label, value }] : []));
+  return (
+    <div className="row-extra stack plan">
+      <Facts facts={[...(plan?.details ?? []), ...facts]} />
+      {plan?.items && <ItemList items={plan.items} unticked={unticked} />}
+      {plan?.exhibits?.map((exhibit) => (
+        <ExhibitView key={exhibit.title} exhibit={exhibit} />
+      ))}
+    </div>
+  );
+}
+
+export function ActivityEntry({ entry }: { entry: AuditEntry }): ReactElement {
+  const { id, at, title, askedBy, decision, decidedBy, canUndo, outcome } = entry;
+  const [isUnfolded, setUnfolded] = useState(false);
+  return (
+    <article aria-label={title}>
+      <Row title={revealHidden(title)} about={`${capitalize(decision)} by ${decidedBy} · asked by ${askedBy}`}>
+        {canUndo && outcome !== 'applying' && (
+          <Button onClick={() => act('audit.undo', { id })}>
+            <Undo2 /> Undo
+          </Button>
+        )}
+        <OutcomeBadge ending={endingOf(entry)} />
+        <time className="muted">{timeText(at)}</time>
+        <Unfold isUnfolded={isUnfolded} onChange={setUnfolded} />
+      </Row>
+      {isUnfolded && <Details entry={entry} />}
+    </article>
+  );
+}

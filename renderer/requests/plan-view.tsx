@@ -1,0 +1,96 @@
+import './requests.css';
+import type { ReactElement } from 'react';
+import { type Entries, type Item, type Plan, totalsOf } from '../../agent/contract/change.ts';
+import { formatBytes, revealHidden } from '../../agent/contract/format.ts';
+import { Notice } from '../ui/feedback.tsx';
+import { Facts } from '../ui/layout.tsx';
+import { ExhibitView } from './exhibit.tsx';
+import { SecretBox } from './secret-box.tsx';
+
+interface ItemsProps {
+  items: Item[];
+  unticked: number[];
+  /** Without it, the list is a record of what was chosen. */
+  onChange?(unticked: number[]): void;
+}
+
+export function ItemList({ items, unticked, onChange }: ItemsProps): ReactElement {
+  const left = new Set(unticked);
+  const rows = items.map((item, position) => ({ ...item, position }));
+  return (
+    <fieldset className="items" aria-label="Items" disabled={!onChange}>
+      <label>
+        <input
+          type="checkbox"
+          checked={left.size === 0}
+          onChange={() => onChange?.(left.size ? [] : [...items.keys()])}
+        />
+        <strong className="grow">
+          {items.length - left.size} of {items.length} ticked
+        </strong>
+        <span className="muted">{totalsOf(items.filter((_, position) => !left.has(position)))}</span>
+      </label>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and in a record no box can take the focus */}
+      <div tabIndex={0}>
+        {rows.map(({ label, detail, bytes, position }) => (
+          <label key={position}>
+            <input
+              type="checkbox"
+              checked={!left.has(position)}
+              onChange={() =>
+                onChange?.(
+                  left.has(position) ? unticked.filter((other) => other !== position) : [...unticked, position],
+                )
+              }
+            />
+            <span className="grow">
+              {revealHidden(label)} {detail && <span className="muted">{revealHidden(detail)}</span>}
+            </span>
+            <span className="muted">{formatBytes(bytes)}</span>
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+interface Props {
+  plan: Plan;
+  entries: Entries;
+  onChange(entries: Entries): void;
+}
+
+/** All that a person approves, on a card or in a proposal. */
+export function PlanView({ plan, entries, onChange }: Props): ReactElement {
+  const { secrets = {}, unticked = [] } = entries;
+  return (
+    <>
+      <Facts facts={plan.details} />
+      {plan.items && (
+        <ItemList
+          items={plan.items}
+          unticked={unticked}
+          onChange={(positions) => onChange({ ...entries, unticked: positions })}
+        />
+      )}
+      {plan.exhibits?.map((exhibit) => (
+        <ExhibitView key={exhibit.title} exhibit={exhibit} />
+      ))}
+      {plan.warnings?.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {revealHidden(warning)}
+        </Notice>
+      ))}
+      {plan.secrets?.map((name) => (
+        <SecretBox
+          key={name}
+          name={name}
+          isRequired={plan.secretsAreTyped}
+          value={secrets[name] ?? ''}
+          onChange={(value) => onChange({ ...entries, secrets: { ...secrets, [name]: value } })}
+        />
+      ))}
+      <p>{revealHidden(plan.impact)}</p>
+    </>
+  );
+}

@@ -1,0 +1,119 @@
+import { type ReactElement, type ReactNode, useState } from 'react';
+import { type Entries, whatIsMissing } from '../../agent/contract/change.ts';
+import { plural, revealHidden } from '../../agent/contract/format.ts';
+import { goesWithAll, isOpen, type Proposal } from '../../agent/contract/proposal.ts';
+import { OutcomeBadge } from '../results/outcome-badge.tsx';
+import { useApp } from '../state/app.ts';
+import { act } from '../state/bridge.ts';
+import { Badge, Failure, Spinner } from '../ui/feedback.tsx';
+import { Button, Unfold } from '../ui/inputs.tsx';
+import { Row } from '../ui/layout.tsx';
+import { PlanView } from './plan-view.tsx';
+
+interface RowProps {
+  proposal: Proposal;
+  isPlanning: boolean;
+  entries: Entries;
+  onChange(entries: Entries): void;
+}
+
+function ProposalRow({ proposal, isPlanning, entries, onChange }: RowProps): ReactElement {
+  const { id, plan, why, status, outcome, summary } = proposal;
+  const isRisky = plan.tier === 'risky';
+  // Nothing risky is approved unseen.
+  const mustBeSeen = isRisky || Boolean(plan.secrets?.length);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const title = (
+    <>
+      {revealHidden(plan.title)}
+      {(plan.deletes || isRisky) && <Badge tone="critical">{plan.deletes ? 'Deletes' : 'Risky'}</Badge>}
+    </>
+  );
+  if (!isOpen(proposal))
+    return (
+      <article aria-label={plan.title}>
+        <Row title={title} about={revealHidden(summary ?? why)}>
+          {status === 'applying' && <Spinner label="Applying" />}
+          {status === 'skipped' && <Badge>Skipped</Badge>}
+          {outcome && <OutcomeBadge ending={outcome} />}
+        </Row>
+      </article>
+    );
+  const missing = whatIsMissing(plan, entries);
+  const apply = status === 'failed' ? 'Retry' : 'Apply';
+  return (
+    <article aria-label={plan.title}>
+      <Row title={title} about={revealHidden(why)}>
+        {mustBeSeen && !isUnfolded ? (
+          <Button onClick={() => setUnfolded(true)}>{apply}…</Button>
+        ) : (
+          <Button
+            kind={isRisky ? 'danger' : undefined}
+            disabled={isPlanning || Boolean(missing)}
+            title={missing}
+            onClick={() => act('proposal.apply', { id, entries })}
+          >
+            {apply}
+          </Button>
+        )}
+        <Button kind="quiet" onClick={() => act('proposal.skip', { id })}>
+          Skip
+        </Button>
+        <Unfold isUnfolded={isUnfolded} onChange={setUnfolded} />
+      </Row>
+      {(isUnfolded || summary) && (
+        <div className="row-extra stack plan">
+          <Failure of={summary && revealHidden(summary)} />
+          {isUnfolded && <PlanView plan={plan} entries={entries} onChange={onChange} />}
+        </div>
+      )}
+    </article>
+  );
+}
+
+/** The proposals of one answer, or of one asker. */
+export function ProposalList({ proposals }: { proposals: Proposal[] }): ReactNode {
+  const chat = useApp(({ chats }) => chats.find(({ id }) => id === proposals[0]?.chatId));
+  // By plan, since ticks mean nothing once it has been drawn again.
+  const [entries, setEntries] = useState<Record<string, Entries>>({});
+  const keyOf = ({ id, plan }: Proposal): string => `${id} ${plan.fingerprint}`;
+  const isPlanning = chat?.mode === 'plan';
+  const { length: open } = proposals.filter(isOpen);
+  const ids = proposals
+    .filter((each) => goesWithAll(each) && !entries[keyOf(each)]?.unticked?.length)
+    .map(({ id }) => id);
+  if (proposals.length === 0) return null;
+  return (
+    <section className="panel rows" aria-label="Proposals">
+      <Row
+        title={plural(proposals.length, 'proposal')}
+        about={
+          !isPlanning &&
+          ids.length > 0 &&
+          ids.length < open &&
+          'Apply all leaves out deletions, risky changes and containers.'
+        }
+      >
+        {isPlanning && open > 0 && (
+          <Button kind="primary" onClick={() => act('chat.setMode', { id: chat.id, mode: 'execute' })}>
+            Switch to Execute
+          </Button>
+        )}
+        {!isPlanning && open > 1 && ids.length > 0 && (
+          <Button kind="primary" onClick={() => act('proposal.applyAll', { ids })}>
+            Apply all ({ids.length})
+          </Button>
+        )}
+      </Row>
+      {proposals.map((proposal) => (
+        <ProposalRow
+          key={proposal.id}
+          proposal={proposal}
+          isPlanning={isPlanning}
+          entries={entries[keyOf(proposal)] ?? {}}
+          onChange={(changed) => setEntries({ ...entries, [keyOf(proposal)]: changed })}
+        />
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,111 @@
+import { Pencil, Trash2 } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import type { Place } from '../../agent/contract/settings.ts';
+import { useApp, useServerLabels } from '../state/app.ts';
+import { act, send } from '../state/bridge.ts';
+import { Badge, Failure, type Tone } from '../ui/feedback.tsx';
+import { Button, Confirm, Field, Form, IconButton, Options } from '../ui/inputs.tsx';
+import { Row, Section } from '../ui/layout.tsx';
+import { useTask } from '../ui/use-task.ts';
+import { Repositories } from './repositories.tsx';
+
+const ACCESS: Record<Place['access'], string> = {
+  'read-only': 'Read-only: Steward may look',
+  writable: 'Writable: Steward may change it',
+  closed: 'Closed: Steward may not even look',
+};
+const BADGES: Record<Place['access'], [string, Tone]> = {
+  'read-only': ['Read-only', 'neutral'],
+  writable: ['Writable', 'info'],
+  closed: ['Closed', 'warning'],
+};
+
+function PlaceForm({ saved, onDone }: { saved?: Place; onDone(): void }): ReactElement {
+  const servers = useServerLabels();
+  const [{ error, isBusy }, track] = useTask();
+  const save = ({ name = '', path = '', server, access }: Record<string, string | undefined>): void =>
+    track(send('place.save', { place: { name, path, server, access }, replaces: saved?.name }).then(onDone));
+  return (
+    <Form className="panel padded stack" onSubmit={save}>
+      <div className="pair">
+        <Field label="Name" name="name" required defaultValue={saved?.name} placeholder="Downloads" />
+        <Field label="Folder" name="path" required defaultValue={saved?.path} placeholder="/srv/downloads" />
+        <label className="field">
+          <span>Server</span>
+          <select name="server" defaultValue={saved?.server}>
+            <Options labels={servers} />
+          </select>
+        </label>
+        <label className="field">
+          <span>Access</span>
+          <select name="access" defaultValue={saved?.access}>
+            <Options labels={ACCESS} />
+          </select>
+        </label>
+      </div>
+      <Failure of={error} />
+      <div className="actions">
+        <Button kind="primary" type="submit" disabled={isBusy}>
+          Save
+        </Button>
+        <Button onClick={onDone}>Cancel</Button>
+      </div>
+    </Form>
+  );
+}
+
+function PlaceRow({ place }: { place: Place }): ReactElement {
+  const { name, path, server, access } = place;
+  const servers = useServerLabels();
+  const [isEditing, setEditing] = useState(false);
+  if (isEditing) return <PlaceForm saved={place} onDone={() => setEditing(false)} />;
+  const [label, tone] = BADGES[access];
+  return (
+    <article className="panel" aria-label={name}>
+      <Row
+        title={
+          <>
+            {name} <Badge tone={tone}>{label}</Badge>
+          </>
+        }
+        about={`${path} · ${servers[server] ?? server}`}
+      >
+        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setEditing(true)} />
+        <Confirm
+          question={`Forget ${name}? Its folder stays${access === 'closed' ? ', and is no longer closed' : ''}.`}
+          action="Forget"
+          onConfirm={() => act('place.remove', { name })}
+        >
+          <IconButton icon={Trash2} label={`Remove ${name}`} />
+        </Confirm>
+      </Row>
+    </article>
+  );
+}
+
+export function PlacesTab(): ReactElement {
+  const places = useApp(({ settings }) => settings.places);
+  const [isAdding, setAdding] = useState(false);
+  return (
+    <>
+      <Section
+        title="Places"
+        about="The only folders whose files Steward can touch. A closed one stays out of its sight, even inside another Place."
+      >
+        {places.map((place) => (
+          <PlaceRow key={place.name} place={place} />
+        ))}
+        {isAdding ? (
+          <PlaceForm onDone={() => setAdding(false)} />
+        ) : (
+          <div className="actions">
+            <Button kind={places.length ? undefined : 'primary'} onClick={() => setAdding(true)}>
+              Add a Place
+            </Button>
+          </div>
+        )}
+      </Section>
+      <Repositories />
+    </>
+  );
+}

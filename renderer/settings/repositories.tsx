@@ -1,0 +1,36 @@
+import { Trash2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { updateSettings, useApp, useServerLabels } from '../state/app.ts';
+import { act } from '../state/bridge.ts';
+import { Confirm, IconButton, NumberRow } from '../ui/inputs.tsx';
+import { Row, Section } from '../ui/layout.tsx';
+
+export function Repositories(): ReactElement {
+  const { repositories, recentBackupDays } = useApp(({ settings }) => settings);
+  const servers = useServerLabels();
+  return (
+    <Section
+      title="Backup repositories"
+      about="To set up a restic repository, or add one that you have, ask in a chat: “Set up backups in /mnt/usb/restic”."
+    >
+      <div className="panel rows">
+        {repositories.map(({ name, address, server }) => (
+          <Row key={name} title={name} about={`${address} · ${servers[server] ?? server}`}>
+            <Confirm
+              question={`Forget ${name} and its password? Its backups stay, and only that password opens them.`}
+              action="Forget"
+              onConfirm={() => act('repository.remove', { name })}
+            >
+              <IconButton icon={Trash2} label={`Remove ${name}`} />
+            </Confirm>
+          </Row>
+        ))}
+        <NumberRow
+          label="Days for which a backup counts as recent"
+          value={recentBackupDays}
+          onChange={(value) => updateSettings({ recentBackupDays: value })}
+        />
+      </div>
+    </Section>
+  );
+}
