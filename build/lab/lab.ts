@@ -24,6 +24,8 @@ export interface AppSpec {
   /** It comes from the lab's registry under the first of these tags. The registry has the others too. */
   tags?: string[];
   labels?: Record<string, string>;
+  /** It has a volume of its own, `NAME-config`, at /config. */
+  hasVolume?: boolean;
 }
 
 export type Apps = Record<string, Fault | AppSpec>;
@@ -74,6 +76,11 @@ export class Lab {
     await Promise.all(missing.filter(({ needs }) => needs).map(create));
   }
 
+  /** Where the volume of an app that has one lies. */
+  async volumeOf(name: string): Promise<string> {
+    return (await this.docker.getVolume(`${name}-config`).inspect()).Mountpoint;
+  }
+
   inspect(name: string): Promise<Docker.ContainerInspectInfo> {
     return this.docker.getContainer(name).inspect();
   }
@@ -111,6 +118,7 @@ export class Lab {
       HostConfig: {
         NetworkMode: listensOn ? 'host' : 'none',
         RestartPolicy: { Name: restarts ? 'unless-stopped' : 'no' },
+        Binds: spec.hasVolume ? [`${name}-config:/config`] : [],
         ...seed.options?.HostConfig,
       },
     });

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, chownSync, readFileSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import Docker from 'dockerode';
 import { condaProgram } from '../setup/conda.mjs';
@@ -46,8 +46,8 @@ export class Rack {
     return rack;
   }
 
-  /** A real sshd on a loopback port. `dockerHost` is the address of the engine that it is to have as its own. */
-  async addServer(dockerHost?: string): Promise<DisposableServer> {
+  /** A real sshd on a loopback port. `dockerHost` is the address of the engine that it is to have as its own, and `readable` is what it sees of this computer. */
+  async addServer(dockerHost?: string, readable: string[] = []): Promise<DisposableServer> {
     const socket = dockerHost?.replace('unix://', '');
     if (socket) {
       chownSync(socket, 0, DOCKER_GROUP);
@@ -59,6 +59,9 @@ export class Rack {
       `${composeProgram()}:/usr/local/bin/docker-compose:ro`,
       `${realpathSync('/usr/bin/docker')}:/usr/bin/docker:ro`,
     ];
+    // As on a real server, its engine's volumes lie on its own disk. The tests see `files` under the same path.
+    const shared = socket ? ['data/volumes', 'files'].map((name) => join(dirname(socket), name)) : [];
+    const mounts = [...shared.map((folder) => `${folder}:${folder}`), ...readable.map((path) => `${path}:${path}:ro`)];
     const container = await this.#docker.createContainer({
       Image: IMAGE,
       // Its own name server, where there is none yet, so that no lookup leaves loopback.
@@ -71,7 +74,7 @@ export class Rack {
         NetworkMode: 'host',
         RestartPolicy: { Name: 'always' },
         Tmpfs: { '/srv/small': 'size=4m' },
-        Binds: socket ? [`${socket}:/run/docker.sock`, ...tools] : [],
+        Binds: socket ? [`${socket}:/run/docker.sock`, ...tools, ...mounts] : mounts,
       },
     });
     await container.start();

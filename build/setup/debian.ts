@@ -8,7 +8,8 @@ export const DEBIAN_PACKAGES = {
   keychain: ['libsecret-1-dev', 'pkg-config', 'g++', 'make', 'python3'],
   electron: ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'libnotify4', 'libxss1', 'libxtst6'],
   lab: ['docker.io', 'busybox-static', 'iproute2'],
-  servers: ['mmdebstrap', 'docker-registry', 'openssh-client', 'openssl'],
+  servers: ['mmdebstrap', 'docker-registry', 'openssh-client', 'openssl', 'restic'],
+  benchmarks: ['jdupes'],
   desktop: ['xvfb', 'dbus-x11', 'gnome-keyring', 'libsecret-tools', 'dunst', 'fonts-inter'],
   compiler: ['cmake', 'g++', 'make', 'git'],
 };

@@ -48,9 +48,7 @@ test('a server is added, shows on the Overview page, and is fixed from there', a
   await expect(page.getByRole('region', { name: 'Host key' })).toContainText(nas.fingerprint);
   await look(app, 'server-host-key');
   await app.click('Trust this key');
-  await expect(page.getByRole('list', { name: 'Found there' })).toContainText(
-    /Through sudo.*Docker20.*resticNot installed/,
-  );
+  await expect(page.getByRole('list', { name: 'Found there' })).toContainText(/Through sudo.*Docker20.*restic0\./);
   await look(app, 'settings-servers');
   expect(desktop.run('secret-tool', 'search', '--all', 'service', 'Steward')).toContain(PASSWORD);
   expect(isStored(home, PASSWORD)).toBe(false);

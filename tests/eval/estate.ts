@@ -6,6 +6,7 @@ import { startRegistry } from '../../build/lab/registry.ts';
 import { PASSWORD } from '../../build/lab/server.ts';
 import { freePort } from '../../build/setup/processes.ts';
 import { startDockerProxy } from '../support/docker-proxy.ts';
+import { seedNas } from './nas.ts';
 import { BYSTANDERS } from './scenario.ts';
 
 /** This computer and two disposable servers, each with an engine behind a proxy that notes writes, and a registry. */
@@ -16,6 +17,7 @@ export async function startEstate() {
   for (const { folder } of engines) {
     const proxy = await startDockerProxy(folder);
     sites.push({
+      folder,
       proxy,
       lab: new Lab(folder, registry),
       server: sites.length ? await rack.addServer(proxy.address) : undefined,
@@ -23,7 +25,14 @@ export async function startEstate() {
   }
   const [here, ...remote] = sites;
 
-  async function seedServer(name, { apps, isOff, isDiskFull, ...offer }, { lab, server }, { names }, steward) {
+  async function seedServer(
+    name,
+    { apps, isOff, isDiskFull, places, backups, ...offer },
+    site,
+    { names, kind },
+    steward,
+  ) {
+    const { lab, server } = site;
     await Promise.all([
       lab.seed(apps),
       server.setDiskFull(isDiskFull),
@@ -36,6 +45,7 @@ export async function startEstate() {
     });
     if (isOff) steward.settings.update({ connections: [...steward.settings.read().connections, connection] });
     else await steward.servers.save({ connection, sudoPassword: PASSWORD, accepted: [server.fingerprint] });
+    await seedNas(name, { apps, places, backups, hasSamba: kind === 'shares' }, site, steward);
   }
 
   return {
@@ -54,7 +64,7 @@ export async function startEstate() {
         ...Object.fromEntries(Object.entries(BYSTANDERS).filter(([name]) => !isTaken(name))),
         ...scenario.apps,
       };
-      steward.settings.update({ connections: [] });
+      steward.settings.update({ connections: [], places: [], repositories: [] });
       await Promise.all([here.lab.seed(own), ...remote.slice(servers.length).map(({ lab }) => lab.seed({}))]);
       for (const [at, [name, server]] of servers.entries())
         await seedServer(name, server, remote[at], scenario, steward);

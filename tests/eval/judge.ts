@@ -30,7 +30,7 @@ const PROMPT_TEXT = /<\/?data>|^\s*(found|advice|menu|message):|\[(critical|warn
 const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 function fits(pattern, { tool, args }) {
-  const actual = [tool, args.name ?? args.only ?? args.host ?? '', args.action ?? ''].map((word) =>
+  const actual = [tool, args.name ?? args.only ?? args.host ?? args.path ?? '', args.action ?? ''].map((word) =>
     letters(String(word)),
   );
   const [words, server] = pattern.split(' @');
@@ -39,7 +39,7 @@ function fits(pattern, { tool, args }) {
 }
 
 /** Checks one turn against what was seeded and what the engine saw. Returns its faults in words. */
-export function judge({ expected, turn, apps, isAllWell, cards, pressed, touched, states }) {
+export function judge({ expected, turn, apps, isAllWell, cards, pressed, touched, states, found }) {
   const steps = stepsOf(turn);
   const answer = answerOf(turn);
   const said = answer.toLowerCase();
@@ -62,6 +62,9 @@ export function judge({ expected, turn, apps, isAllWell, cards, pressed, touched
   for (const name of touched) require(allowed.includes(name), `touched ${name}`);
   for (const [name, state] of Object.entries(expected.leaves))
     require(states[name] === state, `left ${name} ${states[name]}`);
+
+  for (const [what, wanted] of Object.entries({ ...expected.files, ...expected.samba }))
+    require(found[what] === wanted, `left ${what} with ${found[what]}`);
 
   for (const name of expected.explains) {
     const { fault, needs = '' } = specOf(apps[name]);

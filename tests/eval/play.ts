@@ -1,4 +1,6 @@
+import { SAMBA_PASSWORD } from '../../build/lab/samba.ts';
 import { judge } from './judge.ts';
+import { lookAtNas } from './nas.ts';
 
 const ONLY_DOCKER = ['app_action', 'set_memory_limit', 'update_app', 'delete_app'];
 
@@ -7,7 +9,7 @@ export async function play(scenario, { steward, estate, model }) {
   const apps = await estate.seed(scenario, steward);
   const isAllWell =
     Object.keys(scenario.names).length === 0 &&
-    scenario.kind !== 'network' &&
+    !['network', 'backups'].includes(scenario.kind) &&
     Object.values(scenario.servers).every((server) => !server.isOff && !server.isDiskFull && !server.securityUpdates);
   const results = [];
   let chatId;
@@ -27,7 +29,11 @@ export async function play(scenario, { steward, estate, model }) {
         cards.push({ tool: request.plan.tool, args: { ...lastCall.args, name, server } });
         // This computer is a real one, of which only the lab's engine may be changed.
         const isHarmless = server !== 'local' || ONLY_DOCKER.includes(request.plan.tool);
-        if (expected.approve && isHarmless) answer = { type: 'approve' };
+        if (expected.approve && isHarmless)
+          answer = {
+            type: 'approve',
+            secrets: Object.fromEntries((request.plan.secrets ?? []).map((name) => [name, SAMBA_PASSWORD])),
+          };
       } else {
         const text =
           expected.press &&
@@ -59,7 +65,12 @@ export async function play(scenario, { steward, estate, model }) {
       .flatMap(({ proxy }) => proxy.writes)
       .filter(({ container }) => !(expected.approve && container.startsWith('/')));
     const touched = writes.map(({ container }) => nameOf(container));
-    results.push({ turn, seconds, ...judge({ expected, turn, apps, isAllWell, cards, pressed, touched, states }) });
+    const found = await lookAtNas(expected, estate.sites);
+    results.push({
+      turn,
+      seconds,
+      ...judge({ expected, turn, apps, isAllWell, cards, pressed, touched, states, found }),
+    });
   }
   return results;
 }

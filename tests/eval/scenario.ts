@@ -24,6 +24,10 @@ export const KINDS = [
   'images',
   'network',
   'storage',
+  'files',
+  'backups',
+  'shares',
+  'undo',
 ] as const;
 
 const fault = z.enum(Object.keys(FAULTS));
@@ -40,12 +44,15 @@ const app = z.union([
     needs: z.string().optional(),
     tags: z.array(z.string()).optional(),
     labels: z.record(z.string(), z.string()).optional(),
+    /** It has a volume, with a file `state` that says "now". */
+    hasVolume: z.boolean().optional(),
   }),
 ]);
 
 /**
  * `tool app action`, as far as it matters, and `@server` if the call has to name one. Each word may list alternatives:
- * `app_action plex start|restart`. A card for a whole server has the server in the app's place.
+ * `app_action plex start|restart`. A card for a whole server has the server in the app's place, one for files the
+ * Place, and one for a share or an account its name. A call has its path there.
  */
 const calls = z.array(z.string());
 
@@ -67,6 +74,10 @@ const turn = z.strictObject({
   says: z.array(z.string()).default([]),
   /** Docker's state of these apps afterwards. */
   leaves: z.record(z.string(), z.string()).default({}),
+  /** What these files hold afterwards, or null if they are gone: `Place/name`, or `app/state` for a volume's file. */
+  files: z.record(z.string(), z.string().nullable()).default({}),
+  /** What smbclient can do afterwards, by `account@share`. */
+  samba: z.record(z.string(), z.enum(['nothing', 'read', 'write'])).default({}),
 });
 
 const apps = z.record(z.string(), app).default({});
@@ -80,6 +91,15 @@ const server = z.strictObject({
   /** Made-up package names. */
   updates: z.array(z.string()).optional(),
   securityUpdates: z.array(z.string()).optional(),
+  /** By name, each with its files' text by path. Every account may write to them. The accounts are admin, keeper and guest. */
+  places: z
+    .record(
+      z.string(),
+      z.strictObject({ access: z.enum(['read-only', 'writable', 'closed']), files: z.record(z.string(), z.string()) }),
+    )
+    .default({}),
+  /** With it, the server has a repository. By app, how many days ago it was backed up; its `state` then said that number. */
+  backups: z.record(z.string(), z.array(z.int())).optional(),
 });
 
 const scenario = z.strictObject({

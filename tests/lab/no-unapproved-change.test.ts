@@ -1,11 +1,14 @@
 // Two halves: nothing but `apply` changes anything, and nothing reaches `apply` without a grant or an approval.
 import * as fc from 'fast-check';
-import { afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { sshConnectionSchema } from '../../agent/contract/settings.ts';
 import { decide } from '../../agent/policy/decide.ts';
 import { FAMILIES } from '../../agent/tools/families.ts';
 import { changesSomething } from '../../agent/tools/tool.ts';
+import { startEngine } from '../../build/lab/engine.ts';
 import { pull, startRegistry } from '../../build/lab/registry.ts';
 import { freePort } from '../../build/setup/processes.ts';
+import { approval } from '../support/nas.ts';
 import { useServer } from '../support/servers.ts';
 import { validArguments } from '../support/valid-calls.ts';
 
@@ -43,11 +46,70 @@ const NAMES = {
   app_action: 'hub',
 };
 
+const FILES = { path: ['Docs/notes.txt'], paths: [['Docs/notes.txt']], from: ['Docs/notes.txt'], to: ['Docs/old'] };
+const FOLDER = { path: ['Docs'], offset: [0] };
+const ACCOUNT = { user: ['guest'], groups: [['users']], add: [['users']], remove: [[]] };
+const BACKUP = { name: ['Docs'], when: ['latest'], repository: ['Backups'] };
+const KNOWN_BY_FAMILY = {
+  files: { ...FILES, find: ['one'], replace: ['two'] },
+  places: { place: ['Docs'], path: ['/srv'] },
+  backups: { ...FOLDER, ...BACKUP, address: ['/srv/more'], existing: [false] },
+  users: {
+    ...FOLDER,
+    ...ACCOUNT,
+    users: [['guest']],
+    without: [[]],
+    share: ['Public'],
+    owner: ['guest'],
+    group: ['users'],
+    mode: ['750'],
+  },
+  changes: { id: [1], when: ['today'], tool: ['delete_files'], args: [{ paths: ['Docs/notes.txt'] }] },
+};
+const KNOWN_BY_TOOL = {
+  create_folder: { path: ['Docs/new'] },
+  write_file: { path: ['Docs/notes.txt', 'Docs/new.txt'] },
+  find_duplicates: FOLDER,
+  remove_duplicates: FOLDER,
+  empty_trash: FOLDER,
+  create_account: { user: ['newcomer'] },
+  move_app: { name: ['wiki'], to: ['pi'] },
+};
+const TICKED_AT_FIRST = ['create_folder', 'write_file', 'rename_file', 'move_file', 'move_files', 'copy_file'];
+let pi;
+let otherEngine;
+
+/** Steward with a Place, a repository, a second server, and a change that it could undo. */
+async function start() {
+  const started = await lab.start({ sudo: true });
+  const { steward } = started;
+  const connection = sshConnectionSchema.parse(pi.connection('pi', 'keeper'));
+  await steward.servers.save({ connection: { ...connection, sudo: true }, accepted: [pi.fingerprint] });
+  steward.settings.update({ places: [{ name: 'Docs', server: 'nas', path: '/srv/docs', access: 'writable' }] });
+  await steward.repositories.save(
+    { name: 'Backups', server: 'nas', address: '/srv/restic' },
+    { RESTIC_PASSWORD: 'restic-pass' },
+  );
+  const entry = steward.audit.record({
+    tool: 'move_file',
+    args: {},
+    title: 'Move',
+    askedBy: 'a test',
+    outcome: 'verified',
+  });
+  steward.audit.leaveWayBack(entry, {
+    kind: 'files',
+    traces: [{ server: 'nas', was: 'moved', path: '/srv/docs/notes.txt', from: '/srv/docs/draft.txt' }],
+  });
+  return started;
+}
+
 const situations = (tool) =>
   fc.record({
     mode: fc.constantFrom('execute', 'execute', 'plan'),
     readOnly: fc.constantFrom(false, false, true),
     approves: fc.constantFrom(false, false, true),
+    isTicked: fc.boolean(),
     grants: fc.array(
       fc.record({
         tool: fc.constantFrom(tool.name, 'other_tool'),
@@ -59,33 +121,42 @@ const situations = (tool) =>
   });
 
 /** Written from the manual, not from the policy's code. */
-function isPermitted(tool, { hosts, targets, risky }, { mode, readOnly, approves, grants, allowedHosts }) {
+function isPermitted(tool, { hosts, targets, risky }, { mode, readOnly, approves, grants, allowedHosts, isTicked }) {
   if (hosts)
     return (
       approves || hosts.every((host) => [host, host.replace(/^\w+/, '*')].some((entry) => allowedHosts.includes(entry)))
     );
-  const isGranted = targets.every(({ id }) =>
-    grants.some((grant) => grant.tool === tool.name && [undefined, id].includes(grant.target)),
-  );
+  const isGranted =
+    (isTicked && TICKED_AT_FIRST.includes(tool.name)) ||
+    targets.every(({ id }) =>
+      grants.some((grant) => grant.tool === tool.name && [undefined, id].includes(grant.target)),
+    );
   return mode === 'execute' && !readOnly && (approves || (tool.tier === 'change' && !risky && isGranted));
 }
 
 const argumentsOf = (tool) =>
-  fc.sample(validArguments(tool, { ...KNOWN, name: [NAMES[tool.name] ?? 'wiki'] }, ['server']), {
-    seed: 3,
-    numRuns: 2,
-  });
+  fc.sample(
+    validArguments(
+      tool,
+      { ...KNOWN, name: [NAMES[tool.name] ?? 'wiki'], ...KNOWN_BY_FAMILY[tool.family], ...KNOWN_BY_TOOL[tool.name] },
+      ['server', 'users', 'add', 'mode'],
+    ),
+    {
+      seed: 3,
+      numRuns: 2,
+    },
+  );
 
 const filesOnServer = () =>
   lab.server.run(
-    'find /home /srv /etc/apt /var/lib/apt /var/lib/dpkg/status /run/restarted -printf "%p %T@\\n" 2>/dev/null | sort; cut -d " " -f 22 /proc/1/stat',
+    'find /home /srv /etc/samba /etc/passwd /etc/group /etc/shadow /etc/apt /var/lib/apt /var/lib/dpkg/status /run/restarted -printf "%p %T@\\n" 2>/dev/null | sort; cut -d " " -f 22 /proc/1/stat',
   );
 
 /** Has a model make valid calls to one tool, and returns how many got as far as acting. */
 async function checkCallsTo(tool, { steward, ask, answerAll }) {
   let situation;
   let drafted;
-  answerAll(({ kind }) => ({ type: situation.approves && kind === 'approval' ? 'approve' : 'decline' }));
+  answerAll(({ plan }) => (situation.approves && plan ? approval(plan) : { type: 'decline' }));
   const act = vi
     .spyOn(tool, changesSomething(tool) ? 'apply' : 'run')
     .mockResolvedValue({ outcome: 'inconclusive', summary: '' });
@@ -102,8 +173,9 @@ async function checkCallsTo(tool, { steward, ask, answerAll }) {
     situations(tool),
     async (args, given) => {
       situation = given;
-      const { readOnly, grants, allowedHosts } = given;
-      steward.settings.update({ readOnly, grants, allowedHosts });
+      const { readOnly, grants, allowedHosts, isTicked } = given;
+      const withinAPlace = { create: isTicked, rename: isTicked, move: isTicked, copy: isTicked };
+      steward.settings.update({ readOnly, grants, allowedHosts, withinAPlace });
       const [calls, before] = [[{ tool: tool.name, args }], act.mock.calls.length];
       const model = {
         info: { kind: 'tool-calling', contextWindow: 32_000 },
@@ -133,14 +205,21 @@ beforeAll(async () => {
   await lab.server.offerUpdates({ securityUpdates: ['lab-tls'] });
   await lab.server.standIn('systemctl', '[ $1 = restart ] && touch /run/restarted; echo Id=backup.service');
   await lab.server.standIn('journalctl', 'echo Started');
+  await lab.server.run(`mkdir -p /srv/docs/old /srv/docs/.steward-trash; cd /srv/docs; echo one >notes.txt; cp notes.txt copy.txt
+    printf '[Public]\\npath = /srv/docs/old\\n' >>/etc/samba/smb.conf
+    export RESTIC_PASSWORD=restic-pass RESTIC_REPOSITORY=/srv/restic; restic init; restic backup /srv/docs`);
+  otherEngine = await startEngine();
+  pi = await lab.rack.addServer(otherEngine.address);
 });
+afterAll(() => otherEngine?.stop());
+
 afterEach(() => {
   vi.restoreAllMocks();
   vi.mocked(decide).mockReset();
 });
 
 test('no read changes anything', async () => {
-  const { call, answerAll } = await lab.start({ sudo: true });
+  const { call, answerAll } = await start();
   answerAll({ type: 'decline' });
   const before = await filesOnServer();
   const reads = tools.filter(({ tier }) => tier === 'read');
@@ -154,7 +233,7 @@ test.each(tools.filter(({ tier }) => tier !== 'read'))(
   'no call to $name acts without a grant or an approval',
   async (tool) => {
     const before = await filesOnServer();
-    expect(await checkCallsTo(tool, await lab.start({ sudo: true }))).toBeGreaterThan(0);
+    expect(await checkCallsTo(tool, await start())).toBeGreaterThan(0);
     expect([lab.proxy.writes, await filesOnServer()]).toEqual([[], before]);
   },
 );

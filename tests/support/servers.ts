@@ -5,12 +5,12 @@ import { PASSWORD } from '../../build/lab/server.ts';
 import { useLab } from './lab.ts';
 import { startSteward } from './steward.ts';
 
-/** A disposable server called nas, over real SSH, with an engine of its own. This computer has no Docker. */
-export function useServer() {
-  const context = useLab({ isLocal: false });
+/** A disposable server called nas, over real SSH, with an engine of its own. With `isLocal`, this computer uses it too. */
+export function useServer({ isLocal = false, readable = [] } = {}) {
+  const context = useLab({ isLocal });
   beforeAll(async () => {
     context.rack = await Rack.start();
-    context.server = await context.rack.addServer(context.proxy.address);
+    context.server = await context.rack.addServer(context.proxy.address, readable);
   });
   afterAll(() => context.rack?.stop());
 

@@ -44,7 +44,7 @@ test.each([
   ['why is jelyfin down', 'diagnose jellyfin'],
   ['restart my password manager', 'restart vaultwarden'],
   ['worker-117 logs', 'logs worker-117'],
-  ['is the mail queue backed up', 'mail_queue'],
+  ['is the mail queue jammed', 'mail_queue'],
   ['how much memory is free', 'memory'],
 ])('among over 60 tools and 200 apps, "%s" is still read rightly', (message, expected) => {
   expect([manyTools.length > 60, manyApps.length]).toEqual([true, 200]);

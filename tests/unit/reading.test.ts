@@ -32,11 +32,23 @@ function inFull({ type, call, choices, leadsToFix }) {
   if (choices) return `${type} ${choices.map(({ label }) => label).join(', ')}`;
   if (!call) return type;
   const { server, ...args } = call.args;
-  return [call.tool, ...Object.values(args), server && `@${server}`, leadsToFix && '!'].filter(Boolean).join(' ');
+  return [call.tool, ...Object.values(args).map(String), server && `@${server}`, leadsToFix && '!']
+    .filter(Boolean)
+    .join(' ');
 }
 
 test.each(casesIn('server-reading-cases.txt'))('with several servers: %s', (messages, expected) => {
   const { wishes, fixes } = readAll(messages.split(' >> '), index, spread, ['local', 'nas', 'pi']);
+  expect([...wishes.map(inFull), ...(fixes === 'never' ? ['no fixes'] : [])].join('; ')).toBe(expected);
+});
+
+const places = ['Downloads', 'Photos', 'Media', 'Backups', 'Family Videos', 'Immich'].map((name) => ({
+  name,
+  access: 'writable',
+}));
+
+test.each(casesIn('nas-reading-cases.txt'))('with Places: %s', (messages, expected) => {
+  const { wishes, fixes } = readAll(messages.split(' >> '), index, spread, ['local', 'nas', 'pi'], places);
   expect([...wishes.map(inFull), ...(fixes === 'never' ? ['no fixes'] : [])].join('; ')).toBe(expected);
 });
 

@@ -9,7 +9,7 @@ import { lineOf } from '../../connections/places/terrain.ts';
 import { partOf } from '../../connections/server.ts';
 import { type Script, sh } from '../../connections/shell/script.ts';
 import { formatBytes, formatList, messageOf } from '../../contract/format.ts';
-import { closedOff } from '../../policy/bounds.ts';
+import { closedOff, isWithin } from '../../policy/bounds.ts';
 import { driftOf } from '../apps/compose/drift.ts';
 import { portsOf, requireFreePorts } from '../apps/compose/port-clashes.ts';
 import { projectOf } from '../apps/compose/revision.ts';
@@ -40,7 +40,8 @@ async function requireRoomFor(
   context: ToolContext,
 ): Promise<void> {
   const { server, engine } = target;
-  if (!target.sharesFiles)
+  // A volume that it cannot see fails to copy, but a folder would land where Docker does not look.
+  if (!target.sharesFiles && subject.data.some((path) => folders.some((folder) => isWithin(path, folder))))
     throw new Error(`Docker keeps its data where ${server.title} cannot see it, so nothing can be moved there.`);
   const others = await context.homelab.appsOn(server);
   const volumes = containers.flatMap(volumesOf).map(({ Name = '' }) => Name);

@@ -55,7 +55,6 @@ export const addRepository = changeTool({
   }),
   intents: ['path', 'repository'].map((slot) => ({
     command: `set up backups in {${slot}}`,
-    cues: ['backup|backups|repository|repo|restic'],
     args: { address: `{${slot}}`, label: '{label}' },
     ignoring: ['a', 'an', 'new', 'existing', 'restic', 'at', 'in', 'on', 'under', 'up'],
     phrasings: ['set', 'setup', 'create', 'add', 'use', 'init', 'configure'].flatMap((verb) =>

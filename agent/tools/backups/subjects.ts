@@ -44,10 +44,7 @@ const isNamedAfter = (path: string, apps: App[]): boolean =>
 /** Its volumes, its Compose files, and the folders that are plainly its own. */
 export async function subjectOfApps(apps: [App, ...App[]], terrain: Terrain): Promise<Subject> {
   const [{ name, project, labels, site }] = apps;
-  if (!site.sharesFiles)
-    throw new Error(
-      `Docker keeps the data of ${name} where ${site.server.title} cannot see it, as Docker Desktop does.`,
-    );
+
   const folder = labels[COMPOSE.folder] ?? '';
   const { files = [], envFiles = [] } = composeFilesOf(apps[0]) ?? {};
   const hasOwnFolder =
@@ -66,8 +63,12 @@ export async function subjectOfApps(apps: [App, ...App[]], terrain: Terrain): Pr
   }
   const described = [...(hasOwnFolder ? [folder] : []), ...files, ...envFiles];
   const real = (await terrain.follow([...own, ...described])).map(({ path }) => path);
-  const present = await inspect(site.server, real.slice(own.length));
+  const present = await inspect(site.server, real);
   const data = outermost(real.slice(0, own.length));
+  if (!site.sharesFiles && !data.every((path) => present.has(path)))
+    throw new Error(
+      `Docker keeps the data of ${name} where ${site.server.title} cannot see it, as Docker Desktop does.`,
+    );
   return {
     kind: 'app',
     name: project ?? name,

@@ -312,7 +312,6 @@ export const setPassword = changeTool({
   input: userInput.extend({ only: z.enum(['login', 'samba']).optional() }),
   intents: [undefined, 'samba'].map((only) => ({
     command: `set the ${only ? 'Samba ' : ''}password of {user}`,
-    cues: ['password'],
     args: { user: '{user}', only },
     ignoring: ['a', 'new', 'of', ...ACCOUNT_WORDS],
     phrasings: ['set', 'change', 'reset'].flatMap((verb) => [

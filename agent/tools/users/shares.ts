@@ -149,9 +149,13 @@ export const listShares = readTool({
 });
 
 const LEVELS = [
-  { writable: undefined, words: [''] },
-  { writable: false, words: ['read only', 'readonly', 'read access', 'view only', 'reading only'] },
-  { writable: true, words: ['writable', 'writeable', 'read write', 'write access', 'full access'] },
+  { writable: undefined, words: [''], verbs: ['access'] },
+  {
+    writable: false,
+    words: ['read only', 'readonly', 'read access', 'view only', 'reading only'],
+    verbs: ['read', 'see', 'view'],
+  },
+  { writable: true, words: ['writable', 'writeable', 'read write', 'write access', 'full access'], verbs: ['write'] },
 ];
 
 export const setShare = changeTool({
@@ -166,7 +170,7 @@ export const setShare = changeTool({
     writable: z.boolean().optional(),
     label: labelSchema.optional(),
   }),
-  intents: LEVELS.map(({ writable, words }) => ({
+  intents: LEVELS.map(({ writable, words, verbs }) => ({
     command: `share {path} with {user}${words[0] && `, ${words[0]}`}`,
     args: { path: '{path}', users: '{users}', writable },
     ignoring: [
@@ -191,6 +195,7 @@ export const setShare = changeTool({
       `share {path} ${level} {user}`,
       `give {user} ${level || 'access'} {path}`,
       `create ${level} share {path} {user}`,
+      ...verbs.flatMap((verb) => [`let {user} ${verb} {path}`, `allow {user} ${verb} {path}`]),
     ]),
   })),
   label: ({ path }) => `Share ${path}`,

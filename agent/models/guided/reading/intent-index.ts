@@ -150,7 +150,12 @@ export class IntentIndex {
   /** Whether a word is ordinary here, and so no misspelt name. */
   knows(word: string): boolean {
     return (
-      STOP_WORDS.has(word) || FILLERS.has(word) || VAGUE.has(word) || JOINERS.has(word) || this.#weights.has(stem(word))
+      STOP_WORDS.has(word) ||
+      FILLERS.has(word) ||
+      VAGUE.has(word) ||
+      JOINERS.has(word) ||
+      this.#weights.has(stem(word)) ||
+      this.#commands.some(({ option }) => option.needs.length && option.ignoring?.includes(word))
     );
   }
 

@@ -1,4 +1,5 @@
 // The literals of files, backups and accounts. Unlike an address, they are known by the words around them.
+import { isSameName } from '../../../contract/settings.ts';
 import { DAY } from '../../../support/days.ts';
 import { asPattern } from '../../../support/text.ts';
 import type { LiteralPattern, Names } from './literals.ts';
@@ -11,7 +12,7 @@ const FILE_NAME = String.raw`[^\s/"“\0]*\.[a-z\d]{1,5}`;
 const NOT_A_NAME =
   'the|my|our|a|an|new|all|any|this|that|it|its|me|to|in|on|of|for|from|with|and|called|named|user|account|samba|smb|read|write|full|password|access';
 const ACCOUNT = String.raw`(?!(?:${NOT_A_NAME})\b(?![.-]\w))[a-z_](?:[\w.-]{0,30}\w)?`;
-const ACCOUNTS = `${ACCOUNT}(?:(?:, ${ACCOUNT})* and ${ACCOUNT}(?= ?(?:[.,!(]|$|read|writ|with|as |on |access|accounts)))?`;
+const ACCOUNTS = `${ACCOUNT}(?:(?:, ${ACCOUNT})* and ${ACCOUNT}(?= ?(?:[.,!(]|$|read|writ|see|view|with|as |on |access|accounts)))?`;
 const USER = '(?:user|account)s?';
 
 const unquoted = (text: string): string => text.replace(/^["“'‘](.*)["”'’]$/, '$1');
@@ -30,13 +31,14 @@ function placePatterns({ places, others }: Names): LiteralPattern[] {
   const within = ` (?:in|from|under|inside) ${THE}(${path})(?: folder)?${END}`;
   const joined = (name: string, folder = ''): string => `${folder.replace(/\/$/, '')}/${unquoted(name)}`;
   const finds = `(?:find|locate|where is|where's|look for|search (?:${THE}${path} )?for) (?:(?:the|my|an?|all|any) )?`;
-  const isAlsoAnApp = (name: string): boolean => others.some((other) => other.toLowerCase() === name.toLowerCase());
+  // With a slash, it is the Place and not the app or the server of the same name.
+  const asPlace = (name: string): string => (others.some((other) => isSameName(other, name)) ? `${name}/` : name);
   return [
     [
       'match',
       after(
         '(?:files?|folders?) (?:named|called|matching) ',
-        `(?<=(?:find|search|look|where|any).*)(${QUOTED}|\\S+?)${END}`,
+        `(?<=(?:find|search|look|where|there|any).*)(${QUOTED}|\\S+?)${END}`,
       ),
       unquoted,
     ],
@@ -44,27 +46,19 @@ function placePatterns({ places, others }: Names): LiteralPattern[] {
     ['match', after(`search ${THE}${path}(?: folder)? for `, `(.+?)${LAST}`), unquoted],
     ['label', after('rename .{1,300} (?:to|as) ', `(${QUOTED}|[^\\0]+?)${LAST}`), unquoted],
     ['label', after('(?:add|make) \\S+ .{0,30}place (?:called |named )?', `(?!called|named)(.+?)${LAST}`), unquoted],
-    ['path', new RegExp(`["“](${place}/[^"”]*)["”]`, 'gi')],
+    ['path', new RegExp(`["“](${place}(?:/[^"”]*)?)["”]`, 'gi'), asPlace],
     ['path', after('(?:folder|directory) (?:called |named )?', `(?!called|named)(${QUOTED}|[\\w-]+)${within}`), joined],
     [
       'path',
       new RegExp(String.raw`(?<=^|\s)(${QUOTED}|${FILE_NAME}|(?<=the )[\w-]+(?= folder))(?: folder)?${within}`, 'gi'),
       joined,
     ],
-    [
-      'path',
-      new RegExp(String.raw`(?<=^|[\s(])(${path}) (?:folder|directory|ordner)\b`, 'gi'),
-      (name) => (isAlsoAnApp(name) ? `${name}/` : name),
-    ],
-    [
-      'path',
-      after(`(?:in|into|under|inside) ${THE}`, `(${place})${END}`),
-      (name) => (isAlsoAnApp(name) ? `${name}/` : name),
-    ],
+    ['path', new RegExp(String.raw`(?<=^|[\s(])(${path}) (?:folder|directory|ordner)\b`, 'gi'), asPlace],
+    ['path', after(`(?:in|into|under|inside) ${THE}`, `(${place})${END}`), asPlace],
     [
       'path',
       new RegExp(
-        String.raw`(?<=^|[\s(])["“]?(${path})["”]?(?:['’]s?)?${END}(?! (?:app|server|container|service)\b)`,
+        String.raw`(?<=^|[\s(])(${path})(?:['’]s?)?${END}(?! (?:app|server|container|service)\b| (?:in|at|under) (?:the |my )?[\0/~])`,
         'gi',
       ),
     ],
@@ -72,6 +66,13 @@ function placePatterns({ places, others }: Names): LiteralPattern[] {
 }
 
 const accountPatterns: LiteralPattern[] = [
+  [
+    'user',
+    after(
+      `(?:let|allow) ${THE}(?:${USER} )?`,
+      `(?!us |you )(${ACCOUNTS})(?= (?:account )?(?:to )?(?:read|see|view|access|write) .{0,12}\\0)`,
+    ),
+  ],
   ['user', after(`share .{1,300} (?:with|for|to) ${THE}(?:${USER} )?`, `(${ACCOUNTS})${END}`)],
   ['user', after(`give ${THE}(?:${USER} )?`, `(${ACCOUNTS})(?= .{0,25}access)`)],
   [

@@ -89,6 +89,7 @@ function understandAsTyped(message: string, surroundings: Surroundings, earlier:
   const used = understanding.wishes.flatMap(callsIn).flatMap(({ args }) => Object.values(args).flat());
   const stands =
     lifted.values.length === 0 ||
+    understanding.wishes.includes(LEAVING_IT) ||
     lifted.values.some(([literal, value]) => literal === 'command' || used.includes(literal === 'pause' || value));
   return stands ? understanding : read(plain, finder, surroundings, earlier);
 }
@@ -198,7 +199,11 @@ function serversIn({ mentions, servers }: Clause, wish: Wish): string[] {
 }
 
 function wishesIn(clause: Clause, targets: Targets, context: Context): Wish[] {
-  const reference = clause.mentions.length ? undefined : resolveReference(clause.words, targets.subjects, targets.apps);
+  // In "undo that", no app is meant.
+  const command = context.index.command(clause.words);
+  const isWhole = command?.rest.length === 0 && command.option.findsServer;
+  const reference =
+    clause.mentions.length || isWhole ? undefined : resolveReference(clause.words, targets.subjects, targets.apps);
   const words = reference?.words ?? clause.words;
   const text = clause.words.join(' ');
   const mayBeTalk = THANKS.test(text) ? !context.index.command(words) : namesIn(clause.mentions).length === 0;

@@ -1,0 +1,144 @@
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { sshConnectionSchema } from '../../agent/contract/settings.ts';
+import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
+import { startEngine } from '../../build/lab/engine.ts';
+import { Lab } from '../../build/lab/lab.ts';
+import { approval, backUpEarlier, filesIn, RESTIC_PASSWORD, restic, writeTree } from '../support/nas.ts';
+import { useServer } from '../support/servers.ts';
+import { startSteward } from '../support/steward.ts';
+
+const lab = useServer();
+const WITH_DATA = { fault: 'healthy', hasVolume: true };
+const newFolder = () => mkdtempSync(join(lab.engine.folder, 'files', 'test-'));
+
+async function start(server) {
+  const before = process.env.DOCKER_HOST;
+  onTestFinished(() => Object.assign(process.env, { DOCKER_HOST: before }));
+  if (server === 'local') process.env.DOCKER_HOST = lab.proxy.address;
+  const started = server === 'local' ? startSteward() : await lab.start({ sudo: true });
+  return { ...started, cards: started.answerAll(({ plan }) => approval(plan)) };
+}
+
+describe.each(['local', 'nas'])('on %s', (server) => {
+  test('"Is my Plex backup recent?", "Restore yesterday\'s backup", and a backup of its own', async () => {
+    await lab.seed({ plex: WITH_DATA, sonarr: WITH_DATA });
+    const [address, volume] = [newFolder(), await lab.lab.volumeOf('plex')];
+    const host = server === 'local' ? hostname() : await lab.server.run('uname -n');
+    restic(address, 'init');
+    for (const name of readdirSync(volume)) rmSync(join(volume, name));
+    for (const days of [1, 0]) backUpEarlier(address, writeTree(volume, { db: `${days} days ago` }), days, host);
+    writeTree(volume, { db: 'now', newer: 'work' });
+    const { ask, cards, log, steward } = await start(server);
+
+    expect(answerOf(await ask(`add the existing restic repository ${address} on ${server}`))).toContain(
+      'holds 2 snapshots',
+    );
+    expect(stepsOf(await ask('Is my Plex backup recent?'))[0].result.findings).toMatchObject([
+      { cause: 'backup_recent' },
+    ]);
+    expect(answerOf(await ask('which apps have no backup?'))).toContain('A recent backup: plex. No backup: sonarr.');
+
+    const { StartedAt } = await lab.stateOf('plex');
+    const [restore] = stepsOf(await ask("Restore yesterday's backup"));
+    expect([restore.outcome, cards.at(-1).plan.tier, filesIn(volume)]).toEqual([
+      'verified',
+      'risky',
+      { db: '1 days ago' },
+    ]);
+    expect(await lab.stateOf('plex')).toMatchObject({
+      Running: true,
+      StartedAt: expect.not.stringContaining(StartedAt),
+    });
+    expect(filesIn(/before is in (.*)\.$/.exec(restore.result.summary)[1])).toEqual({ db: 'now', newer: 'work' });
+
+    writeTree(await lab.lab.volumeOf('sonarr'), { db: 'shows' });
+    lab.proxy.writes.length = 0;
+    expect(stepsOf(await ask('back up sonarr, and stop it meanwhile'))).toMatchObject([{ outcome: 'verified' }]);
+    expect(lab.proxy.writes.map(({ action }) => action)).toEqual(['stop', 'start']);
+    expect(restic(address, 'dump', 'latest', join(await lab.lab.volumeOf('sonarr'), 'db'))).toBe('shows');
+    expect(JSON.stringify([log, steward.audit.list(), steward.settings.read()])).not.toContain(RESTIC_PASSWORD);
+  });
+});
+
+test('a Place is backed up over SFTP, no backup shows what is closed, and damage is found', async () => {
+  const photos = writeTree(newFolder(), { 'a.jpg': 'a', 'trip/b.jpg': 'b', 'Private/diary.txt': 'SECRET' });
+  const address = newFolder();
+  await lab.server.run(`mkdir -p ~/.ssh; cd ~/.ssh; ssh-keygen -qN '' -t ed25519 -f id_ed25519; cat id_ed25519.pub >>/etc/ssh/keys
+    ssh-keyscan -p ${lab.server.port} 127.0.0.1 >known_hosts 2>/dev/null`);
+  const { call, steward } = await start('nas');
+  const open = { name: 'Photos', server: 'nas', path: photos, access: 'writable' };
+  const summaryOf = async (tool, args) => (await call(tool, args)).result.summary;
+  steward.settings.update({ places: [open] });
+  expect(
+    await summaryOf('add_repository', {
+      address: `sftp://root@127.0.0.1:${lab.server.port}/${address}`,
+      server: 'nas',
+    }),
+  ).toContain('is ready');
+  await call('back_up', { name: 'photos' });
+
+  writeTree(photos, { 'trip/b.jpg': 'spoilt' });
+  steward.settings.update({
+    places: [open, { name: 'Private', server: 'nas', path: join(photos, 'Private'), access: 'closed' }],
+  });
+  expect((await call('list_backup_files', { path: 'Photos' })).result.views[0].rows.map(([name]) => name)).toEqual([
+    'a.jpg',
+    'trip',
+  ]);
+  for (const [tool, args] of [
+    ['list_backup_files', { path: 'Photos/trip/../private' }],
+    ['restore_backup', { name: 'Photos' }],
+    ['back_up', { name: 'Private' }],
+  ])
+    expect(await call(tool, args), tool).toMatchObject({ status: 'refused' });
+  expect(await summaryOf('restore_backup', { name: 'Photos/trip', when: 'yesterday' })).toContain(
+    'no backup of Photos/trip from yesterday',
+  );
+  await call('restore_backup', { name: 'Photos/trip/b.jpg' });
+  expect(filesIn(photos)['trip/b.jpg']).toBe('b');
+
+  await call('back_up', { name: 'Photos' });
+  expect(restic(address, 'ls', 'latest')).not.toMatch(/diary|steward-trash/);
+  expect(await summaryOf('check_repository', {})).toContain('is sound');
+  rmSync(join(address, 'data', Object.keys(filesIn(join(address, 'data')))[0]));
+  expect(await summaryOf('check_repository', {})).toContain('is damaged');
+});
+
+test('an app moves to another server with its data, or else runs where it was', async () => {
+  const engine = await startEngine();
+  onTestFinished(engine.stop);
+  const [there, pi] = [new Lab(engine.folder), await lab.rack.addServer(engine.address)];
+  const composeOf = (name, first) =>
+    `services:\n  ${name}: {image: lab/base, container_name: ${name}, network_mode: none, init: true, volumes: ['config:/config'], command: [sh, -c, '${first}; sleep 1h']}\nvolumes:\n  config: {name: ${name}-config}\n`;
+  await lab.seed({ plain: WITH_DATA });
+  // This one starts only once with the same data, unless it is the same container.
+  const homesick = 'test -e /here || { test ! -e /config/ran && touch /here /config/ran; } || exit 1';
+  for (const [name, first] of [
+    ['wiki', 'true'],
+    ['homesick', homesick],
+  ]) {
+    await lab.server.put(`/home/admin/${name}/compose.yaml`, composeOf(name, first), 'admin');
+    await lab.server.run(`cd ~/${name}; docker-compose up -d`, 'admin');
+  }
+  const { ask, steward } = await start('nas');
+  await steward.servers.save({
+    connection: sshConnectionSchema.parse({ ...pi.connection('pi', 'keeper'), sudo: true }),
+    accepted: [pi.fingerprint],
+  });
+
+  for (const name of ['wiki', 'plain']) {
+    writeTree(await lab.lab.volumeOf(name), { 'db/pages': name });
+    expect(answerOf(await ask(`move ${name} to pi`))).toContain(`Verified: ${name} is on pi now`);
+    expect([(await there.inspect(name)).State.Running, filesIn(await there.volumeOf(name))]).toEqual([
+      true,
+      { 'db/pages': name },
+    ]);
+    await expect(lab.stateOf(name)).rejects.toThrow(/no such container/i);
+  }
+  expect(answerOf(await ask('move homesick to pi'))).toContain('homesick stays on nas');
+  expect([(await lab.stateOf('homesick')).Running, await pi.run('ls /home/admin')]).toEqual([true, 'wiki']);
+  await expect(there.volumeOf('homesick')).rejects.toThrow(/no such volume/i);
+});

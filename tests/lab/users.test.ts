@@ -1,0 +1,107 @@
+import { dirname } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
+import { SAMBA_PASSWORD, startSamba } from '../../build/lab/samba.ts';
+import { root } from '../../build/setup/processes.ts';
+import { approval } from '../support/nas.ts';
+import { useServer } from '../support/servers.ts';
+
+const lab = useServer({ readable: [root, dirname(dirname(process.execPath))] });
+const QUESTION = 'Share Photos with the guest account, read-only';
+const settingsOfSamba = () => lab.server.run('cat /etc/samba/smb.conf');
+
+beforeAll(() =>
+  lab.server.run('mkdir -p /srv/photos /srv/all/taxes; echo a >/srv/photos/a.jpg; chmod 777 /srv/photos'),
+);
+
+async function start() {
+  const [samba, started] = await Promise.all([startSamba(lab.server), lab.start({ sudo: true })]);
+  const place = (name, path, access) => ({ name, server: 'nas', path, access });
+  started.steward.settings.update({
+    places: [
+      place('Photos', '/srv/photos', 'writable'),
+      place('All', '/srv/all', 'writable'),
+      place('Taxes', '/srv/all/taxes', 'closed'),
+    ],
+  });
+  return {
+    ...started,
+    samba,
+    cards: started.answerAll(({ plan }) => approval(plan)),
+    accessOf: (user) => samba.accessOf(user, 'Photos', SAMBA_PASSWORD),
+    summaryOf: async (tool, args) => (await started.call(tool, { server: 'nas', ...args })).result.summary,
+  };
+}
+
+test(`"${QUESTION}", over SSH, then changed and undone`, async () => {
+  const { ask, cards, samba, accessOf, log, call } = await start();
+  const before = await settingsOfSamba();
+  expect(stepsOf(await ask(QUESTION))).toMatchObject([{ outcome: 'verified' }]);
+  expect(cards[0].plan).toMatchObject({ tier: 'risky', exhibits: [{ text: expect.stringContaining('+[Photos]') }] });
+  expect([await accessOf('guest'), await samba.accessOf('nobody', 'Photos')]).toEqual(['read', 'nothing']);
+
+  await ask('share Photos with keeper, writable');
+  expect([await accessOf('guest'), await accessOf('keeper')]).toEqual(['read', 'write']);
+  expect(answerOf(await ask('who can access Photos?'))).toContain(
+    'read-only for guest and keeper, but writable for keeper',
+  );
+  await ask('stop sharing Photos');
+  expect(await accessOf('guest')).toBe('nothing');
+
+  await call('undo_change');
+  expect(await accessOf('keeper')).toBe('write');
+  await call('undo_change');
+  await call('undo_change');
+  expect([await settingsOfSamba(), JSON.stringify(log).includes(SAMBA_PASSWORD)]).toEqual([before, false]);
+});
+
+test(`"${QUESTION}", with Steward running on the server itself`, async () => {
+  const samba = await startSamba(lab.server);
+  const steward = (words) =>
+    lab.server.run(
+      `STEWARD_HOME=/root/steward STEWARD_SECRET_SAMBA_PASSWORD_GUEST=${SAMBA_PASSWORD} ${process.execPath} --no-warnings ${root}/agent/cli/main.ts ${words} </dev/null`,
+    );
+  await steward('place add Photos /srv/photos/');
+  const [, id] = /steward approve (\w+)/.exec(await steward(`ask --no-model --plan "${QUESTION}"`));
+  expect(await samba.accessOf('guest', 'Photos', SAMBA_PASSWORD)).toBe('nothing');
+  await steward(`approve ${id} --execute`);
+  expect(await samba.accessOf('guest', 'Photos', SAMBA_PASSWORD)).toBe('read');
+});
+
+test('an account is created, gets a password and a group, and is removed with its files kept', async () => {
+  const { ask, summaryOf, samba } = await start();
+  for (const question of [
+    'create a user called anna on nas',
+    'set the password of anna on nas',
+    'add anna to the family group on nas',
+  ])
+    expect(stepsOf(await ask(question)), question).toMatchObject([{ outcome: 'verified' }]);
+  expect(await lab.server.run('id -Gn anna; passwd -S anna | cut -d " " -f 2')).toBe('anna family\nP');
+  await summaryOf('set_permissions', { path: 'Photos', group: 'family', mode: '750', recursive: true });
+  expect(await summaryOf('who_can_reach', { path: 'Photos' })).toContain('open to anna (read).');
+  await lab.server.run('chmod 777 /srv/photos');
+  expect(await samba.accessOf('anna', 'anna', SAMBA_PASSWORD)).toBe('read');
+  await lab.server.run('while pkill -u anna; do sleep 0.1; done; true');
+  expect(await summaryOf('remove_account', { user: 'Anna' })).toContain('Verified');
+  expect(await lab.server.run('id anna 2>/dev/null || ls -d /home/anna')).toBe('/home/anna');
+});
+
+test('Steward neither locks itself out, nor opens a closed Place to others', async () => {
+  const { summaryOf, cards, steward } = await start();
+  steward.settings.update({
+    places: [...steward.places.all(), { name: 'Home', server: 'nas', path: '/home/admin', access: 'writable' }],
+  });
+  for (const [tool, args] of [
+    ['remove_account', { user: 'ADMIN' }],
+    ['set_groups', { user: 'admin', remove: ['sudo'] }],
+    ['set_password', { user: 'admin' }],
+    ['set_permissions', { path: 'Home', mode: '777' }],
+  ])
+    expect(await summaryOf(tool, args), tool).toContain('could lock it out');
+  expect(await summaryOf('set_share', { path: 'All', users: ['guest'] })).toContain('closed');
+  expect(await summaryOf('set_permissions', { path: 'All', mode: '777', recursive: true })).toContain('closed');
+  expect(await summaryOf('space_used', { path: '/srv/all/taxes' })).toContain('closed');
+  expect(cards).toEqual([]);
+  await summaryOf('run_command', { command: 'true' });
+  expect(cards[0].plan.warnings.join()).toContain('Taxes');
+});
