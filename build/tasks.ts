@@ -13,6 +13,7 @@ const TASKS: Record<string, (args: string[]) => Promise<number>> = {
   eval: (args) => run(process.execPath, ['tests/eval/run.ts', ...args]),
   bench: (args) => run(process.execPath, ['tests/bench/run.ts', ...args]),
   'bench:servers': () => run(process.execPath, ['tests/bench/servers.ts']),
+  'bench:duplicates': () => run(process.execPath, ['tests/bench/duplicates.ts']),
   'bench:shortlist': () => run(process.execPath, ['tests/bench/shortlist.ts']),
 };
 

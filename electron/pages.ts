@@ -43,5 +43,7 @@ export function servePages(): void {
   defaultSession.setPermissionRequestHandler((_, permission, grant) =>
     grant(permission === 'clipboard-sanitized-write'),
   );
-  defaultSession.webRequest.onBeforeRequest(({ url }, decide) => decide({ cancel: !/^(app|devtools):/.test(url) }));
+  defaultSession.webRequest.onBeforeRequest(({ url }, decide) =>
+    decide({ cancel: !/^(app|blob:app|devtools):/.test(url) }),
+  );
 }

@@ -48,7 +48,8 @@ export class Gateway {
   /** Whether the call is a read, and so may run beside others. A call to no tool at all does nothing either. */
   onlyReads({ tool }: Call): boolean {
     try {
-      return this.#services.toolbox.find(tool).tier === 'read';
+      const found = this.#services.toolbox.find(tool);
+      return found.tier === 'read' && !found.runsInTurn;
     } catch {
       return true;
     }

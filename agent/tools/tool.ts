@@ -90,6 +90,8 @@ interface ToolBasics<Input> {
 
 export interface ReadTool<Input = unknown> extends ToolBasics<Input> {
   tier: 'read';
+  /** The order of its calls matters, so they do not run side by side. */
+  runsInTurn?: boolean;
   run(input: Input, context: ToolContext): Promise<ToolResult>;
 }
 

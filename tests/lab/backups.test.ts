@@ -103,7 +103,7 @@ test('a Place is backed up over SFTP, no backup shows what is closed, and damage
   await call('back_up', { name: 'Photos' });
   expect(restic(address, 'ls', 'latest')).not.toMatch(/diary|steward-trash/);
   expect(await summaryOf('check_repository', {})).toContain('is sound');
-  rmSync(join(address, 'data', Object.keys(filesIn(join(address, 'data')))[0]));
+  writeTree(join(address, 'index'), { [readdirSync(join(address, 'index'))[0]]: 'rot'.repeat(100) });
   expect(await summaryOf('check_repository', {})).toContain('is damaged');
 });
 

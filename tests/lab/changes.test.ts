@@ -160,3 +160,13 @@ test("the command line answers another process's card", async () => {
   await runCli(home, ['approve', request.id]);
   expect((await step).outcome).toBe('verified');
 });
+
+test('a stop is undone, and a restart cannot be', async () => {
+  await lab.seed({ plex: 'healthy' });
+  const { call, answerAll } = startSteward();
+  answerAll({ type: 'approve' });
+  await call('app_action', { name: 'plex', action: 'stop' });
+  expect([(await call('undo_change')).outcome, (await lab.stateOf('plex')).Running]).toEqual(['verified', true]);
+  await call('app_action', { name: 'plex', action: 'restart' });
+  expect((await call('undo_change')).result.summary).toContain('cannot be undone');
+});

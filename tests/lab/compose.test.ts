@@ -290,3 +290,16 @@ test.each([
   expect(JSON.stringify((await lab.lab.inspect('wiki')).Config.Labels)).not.toContain('example.com');
   expect(await lab.server.run(`cat ${FILE}`)).toMatch(/^# Our wiki.*# small.*mine=kept/s);
 });
+
+test('an edit is undone, unless the file has been edited since', async () => {
+  const { call, steward } = await withWiki(wiki('environment: {THEME: light}'));
+  const edit = (find, replace) => call('edit_app', { name: 'wiki', find, replace });
+  await edit('light', 'dark');
+  const [{ id }] = steward.audit.list();
+  await edit('dark', 'sepia');
+  expect((await call('undo_change', { id })).result.summary).toContain('since');
+  await call('undo_change');
+  expect(await call('undo_change')).toMatchObject({ outcome: 'verified' });
+  expect(await variablesOf('wiki')).toContain('THEME=light');
+  expect(await lab.server.run(`cat ${FILE}`)).toBe(wiki('environment: {THEME: light}').trimEnd());
+});

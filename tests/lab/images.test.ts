@@ -241,3 +241,15 @@ test('pruning deletes the listed images, and none that a stopped app needs', asy
   const left = (await lab.lab.docker.listImages()).flatMap(({ RepoTags }) => RepoTags);
   expect([needed, unused].map((image) => left.includes(image))).toEqual([true, false]);
 });
+
+test('an update is undone, in a project and outside one', async () => {
+  await Promise.all([startImmich(), run('loner', `${registry.host}/immich/learning:v1.9.0`)]);
+  const { call, answerAll } = await lab.start();
+  answerAll(APPROVE);
+  for (const name of ['immich-server-1', 'loner']) {
+    await call('update_app', { name, tag: 'v1.10.0' });
+    expect(await imageOf(name)).toMatch(/v1.10.0$/);
+    expect((await call('undo_change')).result.summary).toMatch(/^Verified/);
+    expect(await imageOf(name)).toMatch(/v1.9.0$/);
+  }
+});

@@ -72,6 +72,7 @@ const proposeChange = readTool({
     "Leave another tool's change under your answer, for the user to apply later. It does not pause the turn.",
   input: z.strictObject({ tool: nameInput, args: z.looseObject({}), why: z.string().trim().min(1).max(500) }),
   intents: [],
+  runsInTurn: true,
   label: ({ tool }) => `Propose ${tool}`,
   run: ({ why, ...call }, { propose }) => propose(call, why),
 });

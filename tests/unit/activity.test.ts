@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { expect, test } from 'vitest';
+import { exportAudit } from '../../agent/changes/audit-export.ts';
+import { MIGRATIONS } from '../../agent/store/migrations.ts';
+import { dateOf, spanOf } from '../../agent/support/days.ts';
+import { runCli } from '../support/cli.ts';
+import { filesIn, writeTree } from '../support/nas.ts';
+import { scratchFolder, startSteward } from '../support/steward.ts';
+
+const entry = (title, more) => ({
+  tool: 'app_action',
+  args: {},
+  title,
+  askedBy: 'chat 1',
+  decision: 'approved',
+  decidedBy: 'root',
+  ...more,
+});
+
+test('the log is filtered by who asked, server and outcome', () => {
+  const { audit } = startSteward().steward;
+  audit.record(entry('a', { outcome: 'failed', args: { server: 'nas' } }));
+  audit.record(entry('b', { askedBy: 'job nightly', outcome: 'verified' }));
+  audit.record(entry('c', { askedBy: 'root in a terminal', decision: 'declined' }));
+  const titles = (filter) =>
+    audit
+      .list(filter)
+      .map(({ title }) => title)
+      .join('');
+  const filters = [
+    {},
+    { asker: 'chat' },
+    { asker: 'job' },
+    { asker: 'you' },
+    { asker: 'mcp' },
+    { server: 'NAS' },
+    { outcome: 'declined' },
+    { outcome: 'failed', limit: 1 },
+  ];
+  expect(filters.map(titles)).toEqual(['cba', 'a', 'b', 'c', '', 'a', 'c', 'a']);
+});
+
+test('in a spreadsheet, an exported cell stays one cell of text', () => {
+  const csv = exportAudit([{ id: 1, at: 0, ...entry('=SUM(A1)', { reason: 'a, "b"\nc' }) }], 'csv');
+  expect(csv).toContain(`,'=SUM(A1),`);
+  expect(csv).toContain('"a, ""b""\nc"');
+});
+
+test('a database of the first format keeps its entries', () => {
+  const home = scratchFolder();
+  const old = new DatabaseSync(join(home, 'steward.db'));
+  old.exec(`${MIGRATIONS[0]}; PRAGMA user_version = 1`);
+  old.prepare('INSERT INTO audit (body) VALUES (?)').run(JSON.stringify({ at: 5, ...entry('Restart plex') }));
+  old.close();
+  expect(startSteward({ home }).steward.audit.list()).toEqual([
+    { id: 1, at: 5, canUndo: false, ...entry('Restart plex') },
+  ]);
+});
+
+test.each([
+  [' Yesterday ', '2026-03-13 00:00', '2026-03-14 00:00'],
+  ['last night', '2026-03-13 18:00', '2026-03-14 09:00'],
+  ['saturday', '2026-03-07 00:00', '2026-03-08 00:00'],
+  ['14 days ago', '2026-02-28 00:00', '2026-03-01 00:00'],
+  ['2026-01-31', '2026-01-31 00:00', '2026-02-01 00:00'],
+  ['2026-02-30'],
+  ['soon'],
+])('on Saturday 14 March, "%s" is %s to %s', (day, ...span) => {
+  expect(Object.values(spanOf(day, new Date(2026, 2, 14, 10)) ?? {}).map(dateOf)).toEqual(span);
+});
+
+test('in a terminal, a Place is added, a proposal applied in part, and that undone', async () => {
+  const [home, docs] = [scratchFolder(), writeTree(scratchFolder(), { a: '1', 'a (1)': '1', 'a (2)': '1' })];
+  const steward = (...args) => runCli(home, args);
+  await steward('place', 'add', 'Docs', `${docs}/`, '--writable');
+  await steward('ask', '--no-model', '--plan', 'dedupe Docs');
+  const [{ id }] = (await steward('requests', '--json')).objects();
+  expect([(await steward('approve', id, '--execute', '--skip', '2')).status, Object.keys(filesIn(docs))]).toEqual([
+    0,
+    ['a', 'a (2)'],
+  ]);
+  const [, command] = /steward (undo \d+)/.exec((await steward('audit', '--outcome', 'Verified')).stdout);
+  expect([(await steward(...command.split(' '))).status, Object.keys(filesIn(docs)).length]).toEqual([0, 3]);
+  expect(await steward('undo')).toMatchObject({ status: 1, stderr: expect.stringContaining('no change to undo') });
+});
