@@ -30,6 +30,8 @@ function PlaceForm({ saved, onDone }: { saved?: Place; onDone(): void }): ReactE
       <div className="pair">
         <Field label="Name" name="name" required defaultValue={saved?.name} placeholder="Downloads" />
         <Field label="Folder" name="path" required defaultValue={saved?.path} placeholder="/srv/downloads" />
+      </div>
+      <div className="pair">
         <label className="field">
           <span>Server</span>
           <select name="server" defaultValue={saved?.server}>
