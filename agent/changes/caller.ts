@@ -1,5 +1,5 @@
 import type { Entries, Plan } from '../contract/change.ts';
-import type { ToolCall } from '../contract/result.ts';
+import type { Target, ToolCall } from '../contract/result.ts';
 import type { Mode } from '../contract/settings.ts';
 
 /** A person's yes to a plan that was drawn up earlier. It stands in for the card. */
@@ -23,7 +23,7 @@ export interface Caller {
   /** Read at each decision, since the user can switch while a card waits. */
   mode(): Mode;
   /** Why this caller's picks may not be exactly what the user meant. */
-  doubt?(): string | undefined;
+  doubt?(targets: Target[]): string | undefined;
   /** No grant counts for this caller. */
   alwaysAsks?: boolean;
   /** What a person wrote, as opposed to a model. */

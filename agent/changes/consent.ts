@@ -60,7 +60,7 @@ export class Consents {
     { plan, loose, outOfBounds }: Partial<Drawn> & { outOfBounds?: string } = {},
   ): Decision {
     const settings = this.#services.settings();
-    const doubt = caller.doubt?.() ?? (loose ? 'the name matched only loosely' : undefined);
+    const doubt = caller.doubt?.(plan?.targets ?? []) ?? (loose ? 'the name matched only loosely' : undefined);
     const held = caller.alwaysAsks ? { grants: [], hosts: [] } : this.#services.grants.heldBy(caller.chatId, settings);
     return decide(
       {

@@ -153,10 +153,12 @@ export class Conversations {
         `Part of the plan for "${shorten(running.turn.question, REASON_LENGTH)}"`,
       // Switching to Plan takes hold at once; a turn that began in Plan stays there.
       mode: () => (mode === 'plan' ? mode : (this.#services.chats.find(chatId)?.mode ?? mode)),
-      doubt: () => {
+      doubt: (targets) => {
         const hasReadStranger = [...earlier, running.turn].flatMap(stepsOf).some(({ result }) => result?.isUntrusted);
         if (hasReadStranger) return 'this chat has read a web page, which could have planted the idea';
-        return info.kind === 'tool-calling' ? undefined : 'this step was picked from a menu, which can be mistaken';
+        // A path is never picked: a guided turn takes it from the message, letter for letter.
+        const isExact = info.kind === 'tool-calling' || targets.every(({ kind }) => kind === 'place');
+        return isExact ? undefined : 'this step was picked from a menu, which can be mistaken';
       },
       typed: [...earlier, running.turn].map(({ question }) => question).join('\n'),
       signal: running.abort.signal,

@@ -6,7 +6,8 @@ import type { Choice, Wish } from '../wish.ts';
 import { holdsCue } from './cues.ts';
 import { NUMBER, SIZE, withSizeMarked } from './details.ts';
 import { FILLERS, isPadding, JOINERS, STOP_WORDS, VAGUE } from './lexicon.ts';
-import { LITERALS, liftLiterals, placeholderOf } from './literals.ts';
+import { LITERALS, placeholderOf } from './literal-kinds.ts';
+import { liftLiterals } from './literals.ts';
 import { APP, isTypoOf, MAX_WORDS, stem, wordsOf } from './words.ts';
 
 /** An intent together with what the search needs to know of it. */

@@ -1,37 +1,7 @@
 // What has to reach a tool letter for letter is lifted out of a message before that is cut into words.
 import type { Json } from '../../../contract/result.ts';
+import { END, LITERALS, type Literal, type LiteralPattern, type Names, placeholderOf } from './literal-kinds.ts';
 import { nasPatterns } from './nas-literals.ts';
-
-export const LITERALS = [
-  'command',
-  'url',
-  'service',
-  'address',
-  'host',
-  'path',
-  'tag',
-  'target',
-  'match',
-  'label',
-  'user',
-  'group',
-  'mode',
-  'day',
-  'pause',
-  'destination',
-  'repository',
-] as const;
-type Literal = (typeof LITERALS)[number];
-
-/** The whole match gives way to the placeholder. The value is the first group that matched, or is made of the groups. */
-export type LiteralPattern = [Literal, RegExp, valueOf?: (...groups: string[]) => string];
-
-export interface Names {
-  places: string[];
-  servers: string[];
-  /** Those of the apps and the servers. */
-  others: string[];
-}
 
 export interface Lifted {
   /** With `{url}` and the like in place of each. */
@@ -40,7 +10,6 @@ export interface Lifted {
   values: [Literal, string][];
 }
 
-const END = String.raw`(?=[.,;:!?)]*(?:\s|$))`;
 const NAME = String.raw`(?:[a-z\d](?:[a-z\d-]{0,62})\.){1,10}(?!(?:ya?ml|json|log|conf|env|txt|sh|db|js|py)\b)[a-z]{2,24}`;
 const RUN = String.raw`(?<=\b(?:run|execute|exec))`;
 
@@ -79,8 +48,6 @@ const ADDRESSES: LiteralPattern[] = [
 ];
 
 const LEADS_TO = /\0 (?:over )?(?:to|into|nach) (?:the |my )?$/i;
-
-export const placeholderOf = (literal: string): string => `{${literal}}`;
 
 /** No request is longer, and the patterns that look behind them would crawl through a pasted log. */
 const REQUEST_LENGTH = 1000;

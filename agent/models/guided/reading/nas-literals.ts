@@ -2,9 +2,8 @@
 import { isSameName } from '../../../contract/settings.ts';
 import { DAY } from '../../../support/days.ts';
 import { asPattern } from '../../../support/text.ts';
-import type { LiteralPattern, Names } from './literals.ts';
+import { END, type LiteralPattern, type Names } from './literal-kinds.ts';
 
-const END = String.raw`(?=[.,;:!?)]*(?:\s|$))`;
 const LAST = String.raw`(?=[.!?]*\s*$|(?:, ?| )(?:and|then|please|on)\b)`;
 const THE = '(?:(?:the|my|our|a|an) )?';
 const QUOTED = String.raw`["“'‘][^"”'’\0]+["”'’]`;

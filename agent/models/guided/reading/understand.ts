@@ -25,7 +25,8 @@ import {
   TROUBLE,
   withoutOpening,
 } from './lexicon.ts';
-import { type Lifted, liftLiterals, placeholderOf, takeLiterals } from './literals.ts';
+import { placeholderOf } from './literal-kinds.ts';
+import { type Lifted, liftLiterals, takeLiterals } from './literals.ts';
 import { type KnownApp, MentionFinder, namesIn } from './mentions.ts';
 import { inOneOf } from './place-in-hand.ts';
 import { withoutProhibition } from './prohibition.ts';
