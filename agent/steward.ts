@@ -26,6 +26,9 @@ import { Redactor } from './policy/redactor.ts';
 import { ChatStore } from './store/chats.ts';
 import { Database } from './store/database.ts';
 import { Lease } from './store/lease.ts';
+import { KnownModels } from './store/model-facts.ts';
+import { SentLog } from './store/sent.ts';
+import { UsageLedger } from './store/usage.ts';
 import { Events } from './support/events.ts';
 import { typedPath } from './support/paths.ts';
 import { FAMILIES } from './tools/families.ts';
@@ -50,6 +53,8 @@ export class Steward {
   readonly settings: SettingsFile;
   readonly network: Network;
   readonly chats: ChatStore;
+  readonly sent: SentLog;
+  readonly usage: UsageLedger;
   readonly requests: Requests;
   readonly proposals: Proposals;
   readonly proposalDesk: ProposalDesk;
@@ -83,6 +88,8 @@ export class Steward {
     this.#lease = new Lease(this.#database);
     this.#foreignWrites = this.#database.foreignWrites;
     this.chats = new ChatStore(this.#database, this.#lease.owner);
+    this.sent = new SentLog(this.#database);
+    this.usage = new UsageLedger(this.#database);
     this.requests = new Requests(this.#database, this.#lease.owner, events);
     this.audit = new AuditLog(this.#database, this.#lease.owner);
     this.proposals = new Proposals(this.#database, this.#lease.owner, events, redactor);
@@ -121,7 +128,7 @@ export class Steward {
 
     const onChange = (): void => this.onModelsChange();
     const world = worldOf(toolbox.tools, homelab, places);
-    this.providers = new Providers(this.settings, secrets, network);
+    this.providers = new Providers(this.settings, secrets, network, new KnownModels(this.#database));
     this.library = new ModelLibrary({ home, settings: this.settings, network, onChange });
     this.modelHost = new ModelHost({
       home,
@@ -134,6 +141,7 @@ export class Steward {
       providers: this.providers,
       library: this.library,
       host: this.modelHost,
+      usage: this.usage,
       world,
     });
 
@@ -144,6 +152,7 @@ export class Steward {
       );
     this.conversations = new Conversations({
       chats,
+      sent: this.sent,
       events,
       toolbox,
       gateway: this.gateway,

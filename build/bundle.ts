@@ -12,6 +12,7 @@ const inDist = (name: string): { outDir: string; emptyOutDir: true } => ({
 
 /** Builds the app into dist/. Packages stay outside the main bundle: node-llama-cpp finds its binaries by its own path. */
 export async function bundle(): Promise<void> {
+  const clientId = process.env.STEWARD_GITHUB_CLIENT_ID?.trim();
   await Promise.all([
     build({
       ...common,
@@ -23,6 +24,7 @@ export async function bundle(): Promise<void> {
     build({
       ...common,
       root,
+      define: clientId ? { 'process.env.STEWARD_GITHUB_CLIENT_ID': JSON.stringify(clientId) } : {},
       ssr: { external: true },
       build: {
         ...inDist('main'),

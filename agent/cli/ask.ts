@@ -34,10 +34,10 @@ class TerminalChat {
   #printed = '';
   isPlanning: boolean;
 
-  constructor(steward: Steward, options: AskOptions) {
+  constructor(steward: Steward, options: AskOptions, choice: ModelChoice) {
     this.#steward = steward;
     this.#options = options;
-    this.#choice = modelChoice(steward, options);
+    this.#choice = choice;
     this.#chatId = options.chat;
     this.isPlanning = Boolean(options.plan);
     answerCards(steward, { approve: options.approve, coversRisky: false });
@@ -83,7 +83,7 @@ class TerminalChat {
     // A model that cannot load says so at the first question.
     models
       .open(this.#choice)
-      .then((model) => model.warm?.(conversations.firstRequest(model)))
+      .then((model) => model.warm?.(conversations.firstRequest()))
       .catch(() => {});
   }
 
@@ -100,7 +100,7 @@ class TerminalChat {
 const exitStatus = ({ status }: Turn): number => (status === 'done' || status === 'limit' ? 0 : 1);
 
 export async function ask(steward: Steward, words: string[], options: AskOptions): Promise<number> {
-  return exitStatus(await new TerminalChat(steward, options).ask(words.join(' ')));
+  return exitStatus(await new TerminalChat(steward, options, await modelChoice(steward, options)).ask(words.join(' ')));
 }
 
 async function* questions(chat: TerminalChat): AsyncIterable<string> {
@@ -117,7 +117,7 @@ async function* questions(chat: TerminalChat): AsyncIterable<string> {
 
 /** One question a line, from the keyboard or a pipe. */
 export async function chatInTerminal(steward: Steward, options: AskOptions): Promise<number> {
-  const chat = new TerminalChat(steward, options);
+  const chat = new TerminalChat(steward, options, await modelChoice(steward, options));
   let status = 0;
   for await (const line of questions(chat)) {
     const command = line.trim().toLowerCase();

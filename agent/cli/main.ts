@@ -12,6 +12,7 @@ import { listChats, listConnections, listPlaces, listTools } from './lists.ts';
 import { withModelOptions } from './model-options.ts';
 import { addPlace, removePlace, withPlaceOptions } from './places.ts';
 import { terminalPorts } from './ports.ts';
+import { addProviderCommands } from './providers.ts';
 import { printAside } from './terminal.ts';
 import { approve, decline, listRequests } from './waiting.ts';
 
@@ -84,6 +85,7 @@ withFingerprints(command('test <name>', 'log in to a server, and say what it has
 );
 command('disconnect <name>', 'forget a server').action((name) => withSteward((steward) => disconnect(steward, name)));
 
+addProviderCommands(program, withSteward);
 command('tools', 'list the tools').action(() => withSteward((steward) => listTools(steward, program.opts())));
 command('chats', 'list the chats').action(() => withSteward((steward) => listChats(steward, program.opts())));
 const place = command('place', 'manage the folders that Steward may touch');

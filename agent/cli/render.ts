@@ -3,6 +3,7 @@ import type { StewardEvent } from '../contract/events.ts';
 import { formatBytes, formatPercent, revealHidden } from '../contract/format.ts';
 import type { Proposal } from '../contract/proposal.ts';
 import { type Finding, type ToolResult, viewText } from '../contract/result.ts';
+import { condensedText } from '../contract/turn.ts';
 import { printAside } from './terminal.ts';
 
 const SEVERITY_STYLES = { critical: 'red', warning: 'yellow', info: 'blue', ok: 'green' } as const;
@@ -84,6 +85,9 @@ export function showAside(event: StewardEvent, { withResults }: { withResults: b
       return;
     case 'request.opened':
       printAside(requestText(event.request), 'bold');
+      return;
+    case 'context.condensed':
+      printAside(condensedText(event.condensed));
       return;
     case 'proposal.opened':
       printAside(proposalText(event.proposal), 'bold');

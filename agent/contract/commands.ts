@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type AuditEntry, auditFilterSchema } from './audit.ts';
 import { answerSchema, entriesSchema, secretSchema } from './change.ts';
 import type { NumberedEvent } from './events.ts';
+import type { ModelFacts } from './providers.ts';
 import type { Finding } from './result.ts';
 import {
   type ModelRef,
@@ -13,8 +14,8 @@ import {
   serverOptionsSchema,
   sshConnectionSchema,
 } from './settings.ts';
-import type { AppState, ModelCheck, ProviderStatus, ServerGlance, ServerTest } from './state.ts';
-import type { Turn } from './turn.ts';
+import type { AppState, ModelCheck, ProviderStatus, ServerGlance, ServerTest, SignInCode } from './state.ts';
+import type { SentRequest, Turn } from './turn.ts';
 
 export const MAX_QUESTION_LENGTH = 32_000;
 
@@ -41,6 +42,7 @@ export const commandInputs = {
   }),
   'chat.takeReturned': nothing,
   'chat.stop': byId,
+  'chat.sent': z.strictObject({ turnId: z.string() }),
   'chat.setMode': byId.extend({ mode: modeSchema }),
   'chat.delete': byId,
   'request.answer': byId.extend({ answer: answerSchema }),
@@ -75,6 +77,10 @@ export const commandInputs = {
   'provider.remove': byId,
   'provider.removeKey': byId,
   'provider.models': byId,
+  'provider.test': byId.extend({ model: z.string().trim().optional() }),
+  'provider.startSignIn': byId,
+  'provider.finishSignIn': nothing,
+  'provider.cancelSignIn': nothing,
   'model.setTraits': modelTraitsSchema,
   'model.check': modelRefSchema,
   'model.warm': nothing,
@@ -108,7 +114,10 @@ interface CommandResults {
   'server.test': ServerTest;
   'provider.list': ProviderStatus[];
   'provider.save': ProviderStatus;
-  'provider.models': string[];
+  'provider.models': ModelFacts[];
+  'provider.test': string;
+  'provider.startSignIn': SignInCode;
+  'chat.sent': SentRequest[];
   'model.check': ModelCheck;
   'model.import': ModelRef;
 }

@@ -1,7 +1,18 @@
 import type { Request } from './change.ts';
 import type { Proposal } from './proposal.ts';
 import type { AppState } from './state.ts';
-import type { ModelInfo, Progress, Replay, Round, Step, Turn, TurnStatus, Usage } from './turn.ts';
+import type {
+  Condensed,
+  ContextSplit,
+  ModelInfo,
+  Progress,
+  Replay,
+  Round,
+  Step,
+  Turn,
+  TurnStatus,
+  Usage,
+} from './turn.ts';
 
 export type StepEvent =
   { type: 'step.started'; step: Step } | { type: 'step.updated'; step: Step } | { type: 'step.ended'; step: Step };
@@ -10,7 +21,8 @@ export type StepEvent =
 export type TurnChange =
   | { type: 'model.chosen'; model: ModelInfo }
   | { type: 'model.progress'; progress: Progress }
-  | { type: 'round.started' }
+  | { type: 'context.condensed'; condensed: Condensed }
+  | { type: 'round.started'; context?: ContextSplit }
   | { type: 'reasoning.delta'; text: string }
   | { type: 'text.delta'; text: string }
   | { type: 'text.replaced'; text: string; because?: string }
@@ -50,7 +62,12 @@ export function foldTurn(turn: Turn, change: TurnChange): Turn {
     case 'model.progress':
       return { ...turn, progress: change.progress };
     case 'round.started':
-      return { ...turn, rounds: [...turn.rounds, { text: '', reasoning: '', steps: [], families: [] }] };
+      return {
+        ...turn,
+        rounds: [...turn.rounds, { text: '', reasoning: '', steps: [], families: [], context: change.context }],
+      };
+    case 'context.condensed':
+      return { ...turn, condensed: change.condensed };
     case 'reasoning.delta':
       return inLastRound(turn, ({ reasoning }) => ({ reasoning: reasoning + change.text }));
     case 'text.delta':

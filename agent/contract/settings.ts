@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { typedHost } from './hosts.ts';
+import { ALL_EFFORTS, PROVIDER_KINDS } from './providers.ts';
 
 /** One of a few words, in any letter case and with stray spaces forgiven. */
 const word = <const Words extends [string, ...string[]]>(...words: Words) =>
@@ -7,6 +8,8 @@ const word = <const Words extends [string, ...string[]]>(...words: Words) =>
 
 const name = z.string().trim().min(1);
 const count = (min: number, max: number) => z.int().min(min).max(max);
+
+const seconds = z.number().positive().max(86_400);
 
 export const modeSchema = z.enum(['execute', 'plan']);
 export type Mode = z.infer<typeof modeSchema>;
@@ -25,14 +28,20 @@ export const sameModel = (a: ModelRef | undefined, b: ModelRef): boolean => a?.p
 export const providerSchema = z.strictObject({
   id: name.toLowerCase(),
   name,
+  kind: word(...PROVIDER_KINDS).optional(),
   baseUrl: name,
   keyVariable: name.optional(),
+  /** Of the GitHub OAuth app that Copilot signs in with. */
+  clientId: name.optional(),
 });
 export type Provider = z.infer<typeof providerSchema>;
 
 export const modelTraitsSchema = modelRefSchema.extend({
   kind: word('tool-calling', 'guided').optional(),
   contextWindow: count(1024, 10_000_000).optional(),
+  effort: word(...ALL_EFFORTS).optional(),
+  /** Those that it takes, where its server does not say. */
+  efforts: z.array(word(...ALL_EFFORTS)).optional(),
 });
 export type ModelTraits = z.infer<typeof modelTraitsSchema>;
 
@@ -135,6 +144,10 @@ const fields = z.strictObject({
       toolCalls: count(1, 1000).default(50),
       rounds: count(1, 500).default(25),
       resultKilobytes: count(1, 1024).default(48),
+      dailyTokens: count(1, 1e12).optional(),
+      silenceSeconds: seconds.default(120),
+      lanSilenceSeconds: seconds.default(900),
+      turnSeconds: seconds.default(1800),
     })
     .prefault({}),
   builtIn: z

@@ -1,8 +1,9 @@
 import type { Request, Tier } from './change.ts';
 import type { Proposal } from './proposal.ts';
+import type { ModelFacts } from './providers.ts';
 import type { Finding, Gauge } from './result.ts';
 import type { Provider, Settings } from './settings.ts';
-import type { Chat, Step } from './turn.ts';
+import type { Chat, Step, Usage } from './turn.ts';
 
 export interface Download {
   received: number;
@@ -54,6 +55,9 @@ export interface AppState {
   proposals: Proposal[];
   localModels: LocalModel[];
   loadedModel: LoadedModel | null;
+  /** What is known of the chosen model. */
+  modelFacts: ModelFacts | null;
+  today: Usage;
   tools: ToolListing[];
   /** What the pages' buttons have started, until each is dismissed. */
   actions: (Step & { page: string })[];
@@ -85,6 +89,15 @@ export interface ServerGlance {
 export interface ProviderStatus {
   provider: Provider;
   key: KeyPlace;
+  canSignIn: boolean;
+  /** What it still lacks before it can be used. */
+  missing?: string;
+}
+
+/** What to type, and where. */
+export interface SignInCode {
+  code: string;
+  url: string;
 }
 
 export interface ModelCheck {

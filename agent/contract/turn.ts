@@ -1,4 +1,5 @@
 import type { Outcome } from './change.ts';
+import { plural } from './format.ts';
 import type { Json, ToolResult } from './result.ts';
 import type { Mode, ModelKind } from './settings.ts';
 
@@ -23,6 +24,34 @@ export interface Usage {
   /** The part of `input` that the model did not have to read again. */
   cached: number;
   estimated?: boolean;
+  /** In US dollars, where the provider reports it. */
+  cost?: number;
+}
+
+/** Roughly how many of a request's tokens each part takes. */
+export interface ContextSplit {
+  instructions: number;
+  /** By family. */
+  tools: Record<string, number>;
+  conversation: number;
+  results: number;
+}
+
+export const tokensIn = ({ instructions, tools, conversation, results }: ContextSplit): number =>
+  Object.values(tools).reduce((sum, tokens) => sum + tokens, instructions + conversation + results);
+
+/** How much of a chat, counted from its start, the model no longer reads in full. The chat itself stays whole. */
+export interface Condensed {
+  shortenedSteps: number;
+  summarisedTurns: number;
+  summary: string;
+  /** The tool families of the turns before that one are no longer sent. */
+  unloaded?: { beforeTurn: number; except: string[] };
+}
+
+export interface SentRequest {
+  to: string;
+  body: string;
 }
 
 /** What a provider needs sent back unchanged. Only the model that wrote it ever sees it again. */
@@ -39,6 +68,7 @@ export interface Round {
   /** Tool families that were loaded during these steps. */
   families: string[];
   usage?: Usage;
+  context?: ContextSplit;
   replay?: Replay;
   /** Why the model's own words gave way to Steward's, if they did. */
   replacedBecause?: string;
@@ -66,6 +96,8 @@ export interface Turn {
   families: string[];
   rounds: Round[];
   model?: ModelInfo;
+  /** Present if room had to be made during this turn. It holds for the later ones too. */
+  condensed?: Condensed;
   progress?: Progress;
   /** Why the turn ended early, and what to do next. */
   notice?: string;
@@ -93,8 +125,27 @@ export const answerOf = (turn: Turn): string =>
     .join('\n\n');
 
 export function totalUsage(usages: (Usage | undefined)[]): Usage {
-  const sum = (key: 'input' | 'output' | 'cached'): number =>
+  const sum = (key: 'input' | 'output' | 'cached' | 'cost'): number =>
     usages.reduce((total, usage) => total + (usage?.[key] ?? 0), 0);
   const estimated = usages.some((usage) => usage?.estimated);
-  return { input: sum('input'), output: sum('output'), cached: sum('cached'), ...(estimated && { estimated }) };
+  return {
+    input: sum('input'),
+    output: sum('output'),
+    cached: sum('cached'),
+    ...(estimated && { estimated }),
+    ...(sum('cost') > 0 && { cost: sum('cost') }),
+  };
 }
+
+export const condensedText = ({ shortenedSteps, summarisedTurns }: Condensed): string =>
+  summarisedTurns
+    ? `To fit its window, the model now reads a summary of the first ${plural(summarisedTurns, 'question')}.`
+    : shortenedSteps
+      ? `To fit its window, the model now reads ${plural(shortenedSteps, 'earlier result')} in short.`
+      : 'To fit its window, the model has put aside the tools that it no longer needs.';
+
+const dollars = (cost: number): string => `$${cost.toFixed(cost < 1 ? 4 : 2)}`;
+
+/** Such as "about 1,200 of 50,000 tokens ($0.0031)". */
+export const usageText = ({ input, output, estimated, cost }: Usage, limit?: number): string =>
+  `${estimated ? 'about ' : ''}${limit ? `${(input + output).toLocaleString('en')} of ` : ''}${plural(limit ?? input + output, 'token')}${cost ? ` (${dollars(cost)})` : ''}`;

@@ -2,19 +2,20 @@ import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
 import { messageOf, shorten } from '../contract/format.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
 import { stepsOf, type Turn } from '../contract/turn.ts';
-import type { Model, ModelRequest } from '../models/model.ts';
+import { DailyLimitReached, type Model, type ModelRequest } from '../models/model.ts';
 import type { ChatGrants } from '../policy/grants.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import { type ChatStore, INTERRUPTED } from '../store/chats.ts';
 import { newId, typedId } from '../store/ids.ts';
+import type { SentLog } from '../store/sent.ts';
 import { untilAborted } from '../support/abort.ts';
 import { UsageError } from '../support/errors.ts';
 import type { Events } from '../support/events.ts';
 import type { CallSession, Gateway } from '../tools/gateway.ts';
-import { CORE } from '../tools/tool.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
+import { fitted } from './context.ts';
 import { runLoop } from './loop.ts';
-import { buildRequest, familiesOf } from './request.ts';
+import { buildRequest, familiesOf, NOTHING_CONDENSED } from './request.ts';
 import { RunningTurn } from './running-turn.ts';
 
 const REASON_LENGTH = 100;
@@ -28,6 +29,7 @@ export interface Question {
 
 interface Services {
   chats: ChatStore;
+  sent: SentLog;
   events: Events;
   toolbox: Toolbox;
   gateway: Gateway;
@@ -54,7 +56,7 @@ export class Conversations {
     const text = checked(question.text);
     const chatId = question.chatId === undefined ? newId() : this.#existing(question.chatId);
     const earlier = chats.turns(chatId);
-    const loaded = [CORE, ...familiesOf(earlier)];
+    const loaded = familiesOf(earlier);
     const turn: Turn = {
       id: newId(),
       chatId,
@@ -102,8 +104,8 @@ export class Conversations {
   }
 
   /** What a new chat sends before its question: the system text and the core tools. */
-  firstRequest({ info }: Model): ModelRequest {
-    return buildRequest([], this.#services.toolbox, info, this.#services.settings().limits);
+  firstRequest(): ModelRequest {
+    return buildRequest([], this.#services.toolbox, NOTHING_CONDENSED, 0).request;
   }
 
   #existing(chatId: string): string {
@@ -114,26 +116,39 @@ export class Conversations {
   }
 
   async #answer(running: RunningTurn, earlier: Turn[], question: Question): Promise<Turn> {
-    const { toolbox, gateway, redactor, settings } = this.#services;
+    const { toolbox, gateway, redactor, settings, sent, familiesFor } = this.#services;
     const { signal } = running.abort;
     try {
       const { limits } = settings();
       const model = await untilAborted(question.model(), signal);
       running.emit({ type: 'model.chosen', model: model.info });
       const session = this.#session(running, earlier, model);
+      const needed = familiesFor(running.turn.question);
       const limit = await runLoop({
         model,
         limits,
         signal,
-        emit: running.emit,
-        request: () => buildRequest([...earlier, running.turn], toolbox, model.info, limits),
+        emit: (change) => (change.type === 'request.sent' ? sent.add(running.turn.id, change) : running.emit(change)),
+        request(tooLong) {
+          const { condensed, ...built } = fitted(
+            { turns: [...earlier, running.turn], toolbox, model: model.info, limits, needed },
+            tooLong,
+          );
+          if (condensed) running.emit({ type: 'context.condensed', condensed });
+          return built;
+        },
         onlyReads: (call) => gateway.onlyReads(call),
         run: (call) => gateway.run(call, session),
       });
-      if (limit) running.endAtLimit(limit);
+      const where = stepsOf(running.turn).at(-1)?.label;
+      if (limit)
+        running.endAtLimit(
+          `Steward stopped${where ? ` after "${where}"` : ''}, because ${limit}. Say "go on" to continue.`,
+        );
       else running.end('done');
     } catch (error) {
-      if (!signal.aborted) running.end('failed', redactor.text(messageOf(error)));
+      if (error instanceof DailyLimitReached && stepsOf(running.turn).length) running.endAtLimit(error.message);
+      else if (!signal.aborted) running.end('failed', redactor.text(messageOf(error)));
       else if (this.#isQuitting) running.end('interrupted', INTERRUPTED);
       else running.end('stopped');
     }
@@ -164,7 +179,7 @@ export class Conversations {
       signal: running.abort.signal,
       report: running.emit,
       familiesLoaded: (names) => {
-        const loaded = [CORE, ...familiesOf([...earlier, running.turn])];
+        const loaded = familiesOf([...earlier, running.turn]);
         const families = [...new Set(names)].filter((name) => !loaded.includes(name));
         if (families.length) running.emit({ type: 'tools.loaded', families });
       },

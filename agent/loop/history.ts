@@ -1,4 +1,5 @@
-import { type Finding, viewText } from '../contract/result.ts';
+import { shorten } from '../contract/format.ts';
+import { type Finding, type Json, viewText } from '../contract/result.ts';
 import type { Step, Turn } from '../contract/turn.ts';
 import type { Message } from '../models/model.ts';
 import { cutMiddle } from '../support/text.ts';
@@ -28,11 +29,24 @@ export function resultText({ status, result }: Step, maxBytes: number): string {
   return `<data>\n${cutMiddle(body.replace(/<(?=\s*\/?\s*data\b)/gi, '‹'), maxBytes - '<data>\n\n</data>'.length)}\n</data>`;
 }
 
+const SHORT_LENGTH = 240;
+
+/** All that is left of an old result once room has been made. */
+const shortText = (step: Step): string =>
+  resultText(
+    { ...step, result: step.result && { summary: `${shorten(step.result.summary, SHORT_LENGTH)} (Shortened.)` } },
+    Infinity,
+  );
+
+/** Such as the whole text of a file that was written. */
+const shortArguments = ({ args }: Step): Json =>
+  JSON.parse(JSON.stringify(args, (_, value) => (typeof value === 'string' ? shorten(value, SHORT_LENGTH) : value)));
+
 /**
  * History is derived from turns, never stored beside them. A step holds its call and its result
  * together, so no Stop, crash or limit can leave one without the other.
  */
-export function entriesOf(turn: Turn, maxResultBytes: number): Entry[] {
+export function entriesOf(turn: Turn, maxResultBytes: number, shortened: Set<Step>): Entry[] {
   const wasCutShort = turn.status !== 'done' && turn.status !== 'running';
   const entries: Entry[] = [
     {
@@ -42,11 +56,15 @@ export function entriesOf(turn: Turn, maxResultBytes: number): Entry[] {
   ];
   for (const { text, steps, replay, families } of turn.rounds) {
     if (!text && steps.length === 0) continue;
-    const calls = steps.map(({ id, tool, args }) => ({ id, tool, args }));
+    const calls = steps.map((step) => ({
+      id: step.id,
+      tool: step.tool,
+      args: shortened.has(step) ? shortArguments(step) : step.args,
+    }));
     entries.push({ message: { role: 'assistant', text, calls, replay }, families: [] });
     for (const step of steps) {
       entries.push({
-        message: { role: 'tool', text: resultText(step, maxResultBytes), step },
+        message: { role: 'tool', text: shortened.has(step) ? shortText(step) : resultText(step, maxResultBytes), step },
         families: step === steps.at(-1) ? families : [],
       });
     }

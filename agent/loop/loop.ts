@@ -1,17 +1,18 @@
 import type { TurnChange } from '../contract/events.ts';
 import type { Settings } from '../contract/settings.ts';
-import type { Step } from '../contract/turn.ts';
-import type { Call, Model, ModelRequest } from '../models/model.ts';
+import { type Step, tokensIn } from '../contract/turn.ts';
+import { type Call, ContextOverflow, type Model, type ModelOutput, type ModelReply } from '../models/model.ts';
 import { untilAborted } from '../support/abort.ts';
 import { Allowance } from './allowance.ts';
+import type { Built } from './request.ts';
 
 export interface LoopContext {
   model: Model;
   limits: Settings['limits'];
   signal: AbortSignal;
-  /** The chat as it stands, with all that has been emitted so far. */
-  request(): ModelRequest;
-  emit(change: TurnChange): void;
+  /** The chat as it stands, with all that has been emitted so far, and smaller than `tooLong` if it can be. */
+  request(tooLong?: Built): Built;
+  emit(change: TurnChange | ModelOutput): void;
   onlyReads(call: Call): boolean;
   /** Never rejects: a bad call comes back as a failed step. */
   run(call: Call): Promise<Step>;
@@ -22,16 +23,13 @@ export interface LoopContext {
  * limit that cut it short, if one did. Rejects when the model fails or the signal fires.
  */
 export async function runLoop(context: LoopContext): Promise<string | undefined> {
-  const { model, signal, emit } = context;
+  const { signal, emit } = context;
   const allowance = new Allowance(context.limits);
-  const stream = { signal, emit: (change: TurnChange) => signal.aborted || emit(change) };
 
   let isFirstRound = true;
   while (allowance.takeRound()) {
     signal.throwIfAborted();
-    const request = context.request();
-    emit({ type: 'round.started' });
-    const { text, calls, usage, replay } = await untilAborted(model.respond(request, stream), signal);
+    const { text, calls, usage, replay } = await askModel(context);
     emit({ type: 'round.ended', usage, replay });
     if (isFirstRound && calls.length === 0 && !text.trim())
       throw new Error('The model sent an empty answer. Ask again, or choose another model.');
@@ -47,6 +45,24 @@ export async function runLoop(context: LoopContext): Promise<string | undefined>
   }
   signal.throwIfAborted();
   return allowance.exceeded;
+}
+
+/** An estimate can be wrong, so a request that turns out too long is made smaller, once. */
+async function askModel({ model, signal, emit, request }: LoopContext): Promise<ModelReply> {
+  const ask = (built: Built): Promise<ModelReply> => {
+    emit({ type: 'round.started', context: model.info.kind === 'tool-calling' ? built.split : undefined });
+    return untilAborted(
+      model.respond(built.request, { signal, emit: (change) => signal.aborted || emit(change) }),
+      signal,
+    );
+  };
+  const first = request();
+  return ask(first).catch((error) => {
+    const smaller = error instanceof ContextOverflow ? request(first) : first;
+    if (tokensIn(smaller.split) >= tokensIn(first.split)) throw error;
+    emit({ type: 'text.replaced', text: '' });
+    return ask(smaller);
+  });
 }
 
 /** Neighbouring reads run together. A change runs alone, after what was called before it. */

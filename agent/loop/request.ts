@@ -1,66 +1,81 @@
-import type { Settings } from '../contract/settings.ts';
-import type { ModelInfo, Turn } from '../contract/turn.ts';
+import { type Condensed, type ContextSplit, stepsOf, type Turn } from '../contract/turn.ts';
 import type { Message, ModelRequest, ToolSchema } from '../models/model.ts';
-import { BYTES_PER_TOKEN, estimateTokens } from '../support/text.ts';
+import { estimateTokens } from '../support/text.ts';
 import { CORE } from '../tools/tool.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { type Entry, entriesOf } from './history.ts';
 import { SYSTEM_PROMPT } from './prompt.ts';
 
-/** Shares of the context window. */
-const FOR_ONE_RESULT = 0.25;
-const FOR_THE_PROMPT = 0.85;
-const MIN_RESULT_BYTES = 400;
+/** What a message costs beyond its text. */
+const FRAME_TOKENS = 20;
 
-const tokensOf = (message: Message): number =>
-  estimateTokens(message.text) + (message.role === 'assistant' ? estimateTokens(JSON.stringify(message.calls)) : 20);
+export const NOTHING_CONDENSED: Condensed = { shortenedSteps: 0, summarisedTurns: 0, summary: '' };
 
-export const familiesOf = (turns: Turn[]): string[] =>
-  turns.flatMap((turn) => [...turn.families, ...turn.rounds.flatMap((round) => round.families)]);
+export const condensedIn = (turns: Turn[]): Condensed =>
+  turns.findLast(({ condensed }) => condensed)?.condensed ?? NOTHING_CONDENSED;
 
-/** A family stays loaded in its chat, even once the turn that loaded it has left the window. */
-function toolsOf(turns: Turn[], entries: Entry[], toolbox: Toolbox): ToolSchema[] {
-  return [...new Set([CORE, ...familiesOf(turns)])].flatMap((family) => {
+/** A family stays loaded in its chat, unless the window has run out of room for it. */
+export function familiesOf(turns: Turn[], { unloaded }: Condensed = condensedIn(turns)): string[] {
+  const since = turns
+    .slice(unloaded?.beforeTurn)
+    .flatMap((turn) => [...turn.families, ...turn.rounds.flatMap((round) => round.families)]);
+  return [...new Set([CORE, ...(unloaded?.except ?? []), ...since])];
+}
+
+function entriesIn(
+  turns: Turn[],
+  { shortenedSteps, summarisedTurns, summary }: Condensed,
+  resultBytes: number,
+): Entry[] {
+  const shortened = new Set(turns.flatMap(stepsOf).slice(0, shortenedSteps));
+  // In the assistant's voice, since it quotes answers, and those may quote a server.
+  const summed: Message[] = [
+    { role: 'user', text: 'Sum up our chat so far.' },
+    { role: 'assistant', text: summary, calls: [] },
+  ];
+  return [
+    ...(summarisedTurns ? summed.map((message) => ({ message, families: [] })) : []),
+    ...turns.slice(summarisedTurns).flatMap((turn) => entriesOf(turn, resultBytes, shortened)),
+  ];
+}
+
+export interface Built {
+  request: ModelRequest;
+  split: ContextSplit;
+}
+
+/** The chat as the next request, with an estimate of what takes its tokens. */
+export function buildRequest(turns: Turn[], toolbox: Toolbox, condensed: Condensed, resultBytes: number): Built {
+  const entries = entriesIn(turns, condensed, resultBytes);
+  const messages = entries.map(({ message }) => message);
+  const families = familiesOf(turns, condensed);
+  const tools = families.flatMap((family): ToolSchema[] => {
     const arrivedWith =
       family === CORE
         ? undefined
         : Math.max(
-            entries.findIndex(({ families }) => families.includes(family)),
+            entries.findIndex((entry) => entry.families.includes(family)),
             0,
           );
     return toolbox.schemas(family).map((schema) => ({ ...schema, arrivedWith }));
   });
-}
-
-/** The chat as the next request. Where it does not fit, the oldest turns go first, then results shrink. */
-export function buildRequest(
-  turns: Turn[],
-  toolbox: Toolbox,
-  model: ModelInfo,
-  limits: Settings['limits'],
-): ModelRequest {
-  const fixedTokens = estimateTokens(SYSTEM_PROMPT + JSON.stringify(toolsOf(turns, [], toolbox)));
-  // Guided turns send their model one result at a time, never this history.
-  const room = model.kind === 'tool-calling' ? model.contextWindow * FOR_THE_PROMPT - fixedTokens : Infinity;
-  const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { message }) => sum + tokensOf(message), 0);
-
-  let resultBytes = Math.min(
-    limits.resultKilobytes * 1024,
-    Math.floor(model.contextWindow * FOR_ONE_RESULT * BYTES_PER_TOKEN),
-  );
-  let entries: Entry[] = [];
-  for (const turn of turns.toReversed()) {
-    const earlier = [...entriesOf(turn, resultBytes), ...entries];
-    if (entries.length && sizeOf(earlier) > room) break;
-    entries = earlier;
-  }
-  while (sizeOf(entries) > room && resultBytes > MIN_RESULT_BYTES) {
-    resultBytes = Math.max(Math.floor(resultBytes / 2), MIN_RESULT_BYTES);
-    entries = turns.slice(-1).flatMap((turn) => entriesOf(turn, resultBytes));
-  }
+  const tokensOf = (some: Message[]): number =>
+    some.reduce(
+      (sum, message) =>
+        sum +
+        estimateTokens(message.text + (message.role === 'assistant' ? JSON.stringify(message.calls) : '')) +
+        FRAME_TOKENS,
+      0,
+    );
   return {
-    system: SYSTEM_PROMPT,
-    messages: entries.map(({ message }) => message),
-    tools: toolsOf(turns, entries, toolbox),
+    request: { system: SYSTEM_PROMPT, messages, tools },
+    split: {
+      instructions: estimateTokens(SYSTEM_PROMPT),
+      tools: Object.fromEntries(
+        families.map((family) => [family, estimateTokens(JSON.stringify(toolbox.schemas(family)))]),
+      ),
+      conversation: tokensOf(messages.filter(({ role }) => role !== 'tool')),
+      results: tokensOf(messages.filter(({ role }) => role === 'tool')),
+    },
   };
 }

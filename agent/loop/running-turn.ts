@@ -46,8 +46,8 @@ export class RunningTurn {
     });
   }
 
-  /** Ends at a limit with what has been found so far, where it stopped, and the offer to go on. */
-  endAtLimit(limit: string): void {
+  /** Ends at a limit with what has been found so far. */
+  endAtLimit(notice: string): void {
     const steps = stepsOf(this.turn);
     const learned = new Set(
       steps.flatMap(({ status, result }) => (status === 'done' && result ? [result.summary] : [])),
@@ -59,8 +59,7 @@ export class RunningTurn {
         text: ['So far:', ...[...learned].slice(-5).map((summary) => `- ${summary}`)].join('\n'),
       });
     }
-    const where = steps.length ? ` after "${steps.at(-1)?.label}"` : '';
-    this.end('limit', `Steward stopped${where}, because ${limit}. Say "go on" to continue.`);
+    this.end('limit', notice);
   }
 
   #save(): void {

@@ -1,15 +1,22 @@
+import { formatDuration, formatList } from '../contract/format.ts';
+import { type Effort, effortsOf, type ModelFacts, PROVIDER_PRESETS } from '../contract/providers.ts';
 import { BUILT_IN, type ModelRef, type ModelTraits, NO_MODEL, type Settings, sameModel } from '../contract/settings.ts';
+import type { UsageLedger } from '../store/usage.ts';
+import { UsageError } from '../support/errors.ts';
 import { GuidedModel, type World } from './guided/guided-model.ts';
 import type { ModelHost } from './local/host.ts';
 import type { ModelLibrary } from './local/library.ts';
+import { metered } from './metered.ts';
 import type { Model } from './model.ts';
-import { ChatCompletionsModel } from './openai/chat-completions.ts';
-import { reportedTraits } from './openai/discovery.ts';
-import type { Endpoint } from './openai/endpoint.ts';
 import type { Providers } from './providers.ts';
+import type { Endpoint } from './remote/endpoint.ts';
+import { RemoteModel } from './remote/remote-model.ts';
 
-/** A model from Settings, or one on a server that was named for this run only. */
-export type ModelChoice = (ModelRef | { endpoint: Endpoint; id: string }) & Pick<ModelTraits, 'kind'>;
+type Traits = Pick<ModelTraits, 'kind' | 'contextWindow' | 'effort' | 'efforts'>;
+
+/** A model from Settings, or one on a server that was named for this run only. An effort of `auto` overrules a saved one. */
+export type ModelChoice = (ModelRef | { endpoint: Endpoint; id: string }) &
+  Pick<Traits, 'kind' | 'contextWindow'> & { effort?: Effort | 'auto' };
 
 interface Services {
   settings(): Settings;
@@ -17,14 +24,28 @@ interface Services {
   library: ModelLibrary;
   host: ModelHost;
   world: World;
+  usage: UsageLedger;
 }
 
 /** For a server that does not say. Modest, since too high a guess loses the start of a chat in silence. */
 const ASSUMED_WINDOW = 32_000;
+const THINKING_TOKENS: Partial<Record<Effort, number>> = { none: 0, low: 128, medium: 1024, high: 4096 };
+
+/** One that was given for this run has to fit. A saved one that no longer does gives way to the model's default. */
+function effortFor({ id, effort: given }: ModelChoice, facts: ModelFacts, saved: Traits = {}): Effort | undefined {
+  const offered = effortsOf(facts, saved.efforts);
+  if (given === 'auto') return undefined;
+  if (given && facts.levels && !offered.includes(given))
+    throw new UsageError(
+      `${id} does not take that effort. It takes ${formatList(['auto', ...offered], { or: true })}.`,
+    );
+  return given ?? offered.find((effort) => effort === saved.effort);
+}
 
 /** Makes a working model out of a choice. What the user set outranks what a file or a server says of itself. */
 export class ModelChooser {
   readonly #services: Services;
+  readonly #builtInFacts = new Map<string, ModelFacts>();
 
   constructor(services: Services) {
     this.#services = services;
@@ -39,28 +60,81 @@ export class ModelChooser {
 
   /** The model itself, with no guidance around it. */
   async plain(choice: ModelChoice): Promise<Model> {
-    const { settings, providers, library, host } = this.#services;
-    const { models, builtIn } = settings();
-    const saved = 'provider' in choice ? models.find((traits) => sameModel(traits, choice)) : undefined;
-    const setKind = choice.kind ?? saved?.kind;
+    const { settings, usage } = this.#services;
+    const saved = 'provider' in choice ? settings().models.find((traits) => sameModel(traits, choice)) : undefined;
+    const isBuiltIn = 'provider' in choice && choice.provider === BUILT_IN;
+    return metered(await (isBuiltIn ? this.#builtIn(choice, saved) : this.#remote(choice, saved)), usage, settings);
+  }
 
-    if ('provider' in choice && choice.provider === BUILT_IN) {
-      const path = library.pathOf(choice.id);
-      const { hasTools, trainedWindow } = await host.inspect(path);
-      return host.model(choice.id, path, {
-        provider: 'Built in',
-        name: library.nameOf(choice.id),
-        kind: setKind ?? library.listedKind(choice.id) ?? (hasTools ? 'tool-calling' : 'guided'),
-        contextWindow: Math.min(saved?.contextWindow ?? builtIn.contextWindow, trainedWindow),
-      });
-    }
+  /** What is known of a model without asking anyone. */
+  lastFactsOf({ provider, id }: ModelRef): ModelFacts | undefined {
+    if (provider === NO_MODEL.provider) return undefined;
+    return provider === BUILT_IN ? this.#builtInFacts.get(id) : this.#services.providers.lastFactsOf(provider, id);
+  }
+
+  /** The provider's default, or else the first that it lists. */
+  async defaultOf(endpoint: Endpoint): Promise<string> {
+    const id = PROVIDER_PRESETS[endpoint.kind].defaultModel ?? (await this.#services.providers.models(endpoint))[0]?.id;
+    if (!id) throw new Error(`${endpoint.name} has no model loaded. Load one there, and try again.`);
+    return id;
+  }
+
+  /** "Test connection": the smallest request that a model can answer. */
+  async test(provider: string, typed?: string): Promise<string> {
+    const endpoint = await this.#services.providers.endpoint(provider);
+    const id = typed || (await this.defaultOf(endpoint));
+    const model = await this.plain({ endpoint, id });
+    const began = performance.now();
+    await model.respond(
+      {
+        system: 'Answer in one word.',
+        messages: [{ role: 'user', text: 'Say OK.' }],
+        tools: [],
+        lane: 'talk',
+        maxTokens: 16,
+      },
+      { signal: new AbortController().signal, emit: () => {} },
+    );
+    return `${id} answered within ${formatDuration(performance.now() - began)}.`;
+  }
+
+  async #builtIn(choice: ModelChoice, saved?: Traits): Promise<Model> {
+    const { settings, library, host } = this.#services;
+    const { id } = choice;
+    const path = library.pathOf(id);
+    const { hasTools, thinks, trainedWindow } = await host.inspect(path);
+    const kind = choice.kind ?? saved?.kind ?? library.listedKind(id) ?? (hasTools ? 'tool-calling' : 'guided');
+    const window = Math.min(settings().builtIn.contextWindow, trainedWindow);
+    const longWindow = Math.min(window * 4, trainedWindow);
+    const facts = {
+      id,
+      window,
+      longWindow: longWindow > window ? longWindow : undefined,
+      levels: thinks && kind === 'tool-calling' ? Object.keys(THINKING_TOKENS) : [],
+      isPrivate: true,
+    };
+    this.#builtInFacts.set(id, facts);
+    const effort = effortFor(choice, facts, saved);
+    const contextWindow = Math.min(choice.contextWindow ?? saved?.contextWindow ?? window, trainedWindow);
+    return host.model(
+      id,
+      path,
+      { provider: 'Built in', name: library.nameOf(id), kind, contextWindow },
+      effort && THINKING_TOKENS[effort],
+    );
+  }
+
+  async #remote(choice: ModelChoice, saved?: Traits): Promise<Model> {
+    const { providers } = this.#services;
     const endpoint = 'endpoint' in choice ? choice.endpoint : await providers.endpoint(choice.provider);
-    const reported = await reportedTraits(endpoint, choice.id);
-    return new ChatCompletionsModel(endpoint, {
-      provider: endpoint.name,
-      name: choice.id,
-      kind: setKind ?? reported.kind ?? 'tool-calling',
-      contextWindow: saved?.contextWindow ?? reported.contextWindow ?? ASSUMED_WINDOW,
-    });
+    const facts = await providers.factsOf(endpoint, choice.id);
+    const kind = choice.kind ?? saved?.kind ?? (facts.callsTools === false ? 'guided' : 'tool-calling');
+    const contextWindow = choice.contextWindow ?? saved?.contextWindow ?? facts.window ?? ASSUMED_WINDOW;
+    return new RemoteModel(
+      endpoint,
+      facts,
+      { provider: endpoint.name, name: choice.id, kind, contextWindow },
+      effortFor(choice, facts, saved),
+    );
   }
 }

@@ -1,7 +1,8 @@
 import type { TurnChange } from '../contract/events.ts';
 import type { Json, ToolCall } from '../contract/result.ts';
 import type { Mode } from '../contract/settings.ts';
-import type { ModelInfo, Replay, Step, Usage } from '../contract/turn.ts';
+import type { ModelInfo, Replay, SentRequest, Step, Usage } from '../contract/turn.ts';
+import { estimateTokens } from '../support/text.ts';
 
 export interface ToolSchema {
   name: string;
@@ -33,10 +34,14 @@ export interface ModelRequest {
   maxTokens?: number;
 }
 
-export type ModelOutput = Extract<
-  TurnChange,
-  { type: 'text.delta' | 'text.replaced' | 'reasoning.delta' | 'model.progress' }
->;
+export type ModelOutput =
+  | Extract<TurnChange, { type: 'text.delta' | 'text.replaced' | 'reasoning.delta' | 'model.progress' }>
+  | ({ type: 'request.sent' } & SentRequest);
+
+/** The request did not fit the model's window. */
+export class ContextOverflow extends Error {}
+
+export class DailyLimitReached extends Error {}
 
 export interface ModelStream {
   signal: AbortSignal;
@@ -62,6 +67,16 @@ export interface Model {
 /** What a user message says to a model: the question, then the facts of the moment. */
 export const userText = ({ text, note }: { text: string; note?: string }): string =>
   note ? `${text}\n\n(${note})` : text;
+
+/** For a request whose provider has reported nothing. */
+export function estimatedUsage({ system, messages, tools }: ModelRequest, written: string): Usage {
+  const read = [
+    system,
+    JSON.stringify(tools),
+    ...messages.map((message) => message.text + ('calls' in message ? JSON.stringify(message.calls) : '')),
+  ];
+  return { input: estimateTokens(read.join('\n')), output: estimateTokens(written), cached: 0, estimated: true };
+}
 
 /** Makes a call out of a name and whatever a model wrote for its arguments. */
 export function parseCall(tool: string, written: unknown): Call {

@@ -1,32 +1,44 @@
 import type { CommandInput } from '../contract/commands.ts';
+import { formatList } from '../contract/format.ts';
+import { kindOf, type ModelFacts, PROVIDER_PRESETS } from '../contract/providers.ts';
 import { BUILT_IN, NO_MODEL, type Provider } from '../contract/settings.ts';
-import type { ProviderStatus } from '../contract/state.ts';
+import type { ProviderStatus, SignInCode } from '../contract/state.ts';
 import type { Network } from '../host/network.ts';
 import type { Secrets } from '../host/secrets.ts';
 import type { SettingsFile } from '../host/settings-file.ts';
+import type { KnownModels } from '../store/model-facts.ts';
 import { squash } from '../support/text.ts';
-import { cleanBaseUrl, type Endpoint } from './openai/endpoint.ts';
+import { signInWithCode } from './remote/device-flow.ts';
+import { cleanBaseUrl, cleanKey, type Endpoint, isOnLan } from './remote/endpoint.ts';
+import { providerError } from './remote/errors.ts';
+import { listModels } from './remote/listings/index.ts';
+
+/** How long what a cloud service said of a model holds. A server on the network is asked each time: it may have loaded another. */
+const FACTS_HOLD_MS = 24 * 3600_000;
+
+const addressOf = (provider: Provider): string => cleanBaseUrl(provider.baseUrl, kindOf(provider));
 
 /** A key is filed under its address too, so that editing the address never sends it somewhere new. */
-const accountOf = ({ id, baseUrl }: Provider): string => `provider:${id}@${new URL(cleanBaseUrl(baseUrl)).origin}`;
+const accountOf = (provider: Provider): string => `provider:${provider.id}@${new URL(addressOf(provider)).origin}`;
 
-export function cleanKey(typed: string | undefined): string | undefined {
-  const key = typed?.trim().replace(/^bearer\s+/i, '');
-  if (key && /[^\x21-\x7e]/.test(key))
-    throw new Error('The key holds a space or a character that no key has. Copy it again.');
-  return key || undefined;
-}
+/** The bundler fills in the variable, if it is set when Steward is built. */
+const clientIdOf = ({ clientId }: Provider): string | undefined =>
+  clientId ?? (process.env.STEWARD_GITHUB_CLIENT_ID || undefined);
 
-/** The servers that the user has set up, and their keys. */
+const NEEDS_CLIENT_ID = 'It needs the client id of a GitHub OAuth app of your own, with Device Flow enabled.';
+
+/** The providers that the user has set up, their keys, and what they say of their models. */
 export class Providers {
   readonly #settings: SettingsFile;
   readonly #secrets: Secrets;
   readonly #network: Network;
+  readonly #known: KnownModels;
 
-  constructor(settings: SettingsFile, secrets: Secrets, network: Network) {
+  constructor(settings: SettingsFile, secrets: Secrets, network: Network, known: KnownModels) {
     this.#settings = settings;
     this.#secrets = secrets;
     this.#network = network;
+    this.#known = known;
   }
 
   list(): Promise<ProviderStatus[]> {
@@ -40,7 +52,7 @@ export class Providers {
     const provider = {
       ...fields,
       id: fields.id ?? freeId(fields.name, providers),
-      baseUrl: cleanBaseUrl(fields.baseUrl),
+      baseUrl: cleanBaseUrl(fields.baseUrl, kindOf(fields)),
     };
     const position = providers.findIndex(({ id }) => id === provider.id);
     const before = providers[position];
@@ -50,7 +62,8 @@ export class Providers {
     return this.#status(provider);
   }
 
-  async remove(id: string): Promise<void> {
+  async remove(name: string): Promise<void> {
+    const { id } = this.find(name);
     await this.removeKey(id);
     const { providers, model, models } = this.#settings.read();
     this.#settings.update({
@@ -61,28 +74,82 @@ export class Providers {
   }
 
   removeKey(id: string): Promise<void> {
-    return this.#secrets.remove(accountOf(this.#find(id)));
+    return this.#secrets.remove(accountOf(this.find(id)));
+  }
+
+  async signIn(id: string, show: (code: SignInCode) => void, signal: AbortSignal): Promise<ProviderStatus> {
+    const provider = this.find(id);
+    const clientId = clientIdOf(provider);
+    if (kindOf(provider) !== 'copilot') throw new Error(`${provider.name} takes a key, and has no sign-in.`);
+    if (!clientId) throw new Error(NEEDS_CLIENT_ID);
+    const endpoint = await this.endpoint(id);
+    const token = await signInWithCode(endpoint, clientId, show, signal).catch((error) => {
+      throw signal.aborted ? new Error('The sign-in was cancelled.') : providerError(error, endpoint);
+    });
+    await this.#secrets.set(accountOf(provider), token);
+    return this.#status(provider);
   }
 
   async endpoint(id: string): Promise<Endpoint> {
-    const provider = this.#find(id);
-    const { value } = await this.#secrets.get(accountOf(provider), provider.keyVariable);
+    const provider = this.find(id);
+    return this.endpointAt(provider, (await this.#secrets.get(accountOf(provider), provider.keyVariable)).value);
+  }
+
+  /** For one that need not be saved. */
+  endpointAt(provider: Provider, key: string | undefined): Endpoint {
+    const { limits } = this.#settings.read();
     return {
+      kind: kindOf(provider),
       name: provider.name,
-      baseUrl: cleanBaseUrl(provider.baseUrl),
-      key: cleanKey(value),
+      baseUrl: addressOf(provider),
+      key: cleanKey(key),
       network: this.#network,
+      limits,
     };
   }
 
-  #find(id: string): Provider {
-    const provider = this.#settings.read().providers.find((candidate) => candidate.id === id);
-    if (!provider) throw new Error(`There is no provider "${id}". Add it in Settings, or choose another model.`);
-    return provider;
+  async models(endpoint: Endpoint, only?: string): Promise<ModelFacts[]> {
+    const models = await listModels(endpoint, only);
+    this.#known.keep(endpoint.baseUrl, models);
+    return models;
+  }
+
+  /** A provider that cannot say is tried all the same: the request itself will tell what is wrong. */
+  async factsOf(endpoint: Endpoint, id: string): Promise<ModelFacts> {
+    const recent = !isOnLan(endpoint) && this.#known.find(endpoint.baseUrl, id, Date.now() - FACTS_HOLD_MS);
+    if (!recent) await this.models(endpoint, id).catch(() => {});
+    return this.#known.find(endpoint.baseUrl, id) ?? { id };
+  }
+
+  /** What is known without asking. */
+  lastFactsOf(providerId: string, id: string): ModelFacts | undefined {
+    return this.#known.find(addressOf(this.find(providerId)), id);
+  }
+
+  /** By its id, or else by its name. */
+  find(typed: string): Provider {
+    const { providers } = this.#settings.read();
+    const provider =
+      providers.find(({ id }) => id === typed) ??
+      providers.find(({ id, name }) => [id, name].map(squash).includes(squash(typed)));
+    if (provider) return provider;
+    const known = formatList(providers.map(({ id }) => id));
+    throw new Error(
+      `There is no provider "${typed}". ${known ? `Steward knows ${known}. ` : ''}Add it in Settings, or choose another model.`,
+    );
   }
 
   async #status(provider: Provider): Promise<ProviderStatus> {
-    return { provider, key: (await this.#secrets.get(accountOf(provider), provider.keyVariable)).place };
+    const { place } = await this.#secrets.get(accountOf(provider), provider.keyVariable);
+    const kind = kindOf(provider);
+    const canSignIn = kind === 'copilot' && clientIdOf(provider) !== undefined;
+    const lack = kind !== 'copilot' ? 'It needs a key.' : canSignIn ? 'You are not signed in.' : NEEDS_CLIENT_ID;
+    return {
+      provider,
+      key: place,
+      canSignIn,
+      missing: PROVIDER_PRESETS[kind].needsKey && place === 'none' ? lack : undefined,
+    };
   }
 }
 

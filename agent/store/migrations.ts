@@ -51,4 +51,15 @@ export const MIGRATIONS = [
     body TEXT NOT NULL
   ) STRICT;
   `,
+  `
+  CREATE TABLE usage (
+    day TEXT PRIMARY KEY, input INTEGER NOT NULL, output INTEGER NOT NULL, cached INTEGER NOT NULL,
+    cost REAL NOT NULL, estimated INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE sent (turn_id TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE, address TEXT NOT NULL, body BLOB NOT NULL) STRICT;
+  CREATE INDEX sent_by_turn ON sent (turn_id);
+  CREATE TABLE model_facts (
+    address TEXT NOT NULL, id TEXT NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (address, id)
+  ) STRICT;
+  `,
 ];

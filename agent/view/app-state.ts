@@ -17,9 +17,13 @@ export class StatePublisher {
     steward.onModelsChange = () => void this.#publishModels();
     steward.actions.onChange = () => void this.#publish(this.#work());
     steward.settings.onWrite = () => void this.publishAll();
-    steward.events.listen(({ type }) => /^(turn|request|proposal)\./.test(type) && this.#publish(this.#work()));
+    steward.events.listen(
+      ({ type }) => /^(turn|request|proposal)\.|^round\.ended/.test(type) && this.#publish(this.#work()),
+    );
     this.#timer = setInterval(() => {
       if (steward.catchUp()) this.#publish(this.#work());
+      // A new day has to show, and so does what has been learned of the model.
+      this.#publish({ today: steward.usage.today(), modelFacts: this.#modelFacts() });
       if (this.#publish(this.#settings())) void this.#publishModels();
     }, LOOK_EVERY_MS).unref();
   }
@@ -38,9 +42,15 @@ export class StatePublisher {
     clearInterval(this.#timer);
   }
 
-  #work(): Pick<AppState, 'chats' | 'requests' | 'proposals' | 'actions'> {
-    const { chats, requests, proposals, actions } = this.#steward;
-    return { chats: chats.list(), requests: requests.pending(), proposals: proposals.list(), actions: actions.list() };
+  #work(): Pick<AppState, 'chats' | 'requests' | 'proposals' | 'actions' | 'today'> {
+    const { chats, requests, proposals, actions, usage } = this.#steward;
+    return {
+      chats: chats.list(),
+      requests: requests.pending(),
+      proposals: proposals.list(),
+      actions: actions.list(),
+      today: usage.today(),
+    };
   }
 
   #settings(): Pick<AppState, 'settings' | 'settingsProblem'> {
@@ -54,13 +64,23 @@ export class StatePublisher {
     }
   }
 
-  async #models(): Promise<Pick<AppState, 'localModels' | 'loadedModel'>> {
+  #modelFacts(): AppState['modelFacts'] {
+    const { model } = this.#settings().settings;
+    try {
+      return (model && this.#steward.models.lastFactsOf(model)) ?? null;
+    } catch {
+      // Its provider is gone or mistyped, which the next question says.
+      return null;
+    }
+  }
+
+  async #models(): Promise<Pick<AppState, 'localModels' | 'loadedModel' | 'modelFacts'>> {
     const { model, builtIn } = this.#settings().settings;
     const localModels = await this.#steward.library.list([
       ...builtIn.imported,
       ...(model?.provider === BUILT_IN ? [model.id] : []),
     ]);
-    return { localModels, loadedModel: this.#steward.modelHost.loaded };
+    return { localModels, loadedModel: this.#steward.modelHost.loaded, modelFacts: this.#modelFacts() };
   }
 
   async #publishModels(): Promise<void> {

@@ -14,7 +14,6 @@ import {
 import { messageOf } from '../contract/format.ts';
 import { BUILT_IN, type ModelTraits, NO_MODEL, sameModel } from '../contract/settings.ts';
 import { checkModel } from '../models/check.ts';
-import { listModels } from '../models/openai/discovery.ts';
 import type { Steward } from '../steward.ts';
 import { describeIssues } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';
@@ -36,6 +35,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       settings.update({ model: { provider: BUILT_IN, id } });
   };
 
+  let signIn: { abort: AbortController; ended: Promise<unknown> } | undefined;
   const returned: ReturnedQuestion[] = [];
   steward.events.listen((event) => {
     if (event.type === 'turn.ended' && event.returnedQuestion)
@@ -53,6 +53,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       const model = async () => models.open((!withoutModel && steward.chosenModel()) || NO_MODEL);
       return { chatId: conversations.ask({ ...question, model }).chatId };
     },
+    'chat.sent': ({ turnId }) => steward.sent.of(turnId),
     'chat.takeReturned': () => returned.splice(0),
     'chat.stop': ({ id }) => conversations.stop(id),
     'chat.setMode': ({ id, mode }) => {
@@ -94,11 +95,21 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     'provider.save': (provider) => providers.save(provider),
     'provider.remove': ({ id }) => providers.remove(id),
     'provider.removeKey': ({ id }) => providers.removeKey(id),
-    'provider.models': async ({ id }) => listModels(await providers.endpoint(id)),
+    'provider.models': async ({ id }) => providers.models(await providers.endpoint(id)),
+    'provider.test': ({ id, model }) => models.test(id, model),
+    'provider.startSignIn': ({ id }) =>
+      new Promise((show, fail) => {
+        signIn?.abort.abort();
+        const abort = new AbortController();
+        signIn = { abort, ended: providers.signIn(id, show, abort.signal) };
+        signIn.ended.catch(fail);
+      }),
+    'provider.finishSignIn': () => signIn?.ended,
+    'provider.cancelSignIn': () => signIn?.abort.abort(),
     'model.setTraits': setTraits,
     'model.check': async (ref) => {
       const model = await models.plain(ref);
-      const check = await checkModel(model, conversations.firstRequest(model));
+      const check = await checkModel(model, conversations.firstRequest());
       if (check.verdict !== 'unfit')
         setTraits({ ...settings.read().models.find((saved) => sameModel(saved, ref)), ...ref, kind: check.verdict });
       return check;
@@ -108,7 +119,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       // Only the built-in model: nothing goes to a server until the user asks.
       if (chosen?.provider !== BUILT_IN) return;
       const model = await models.open(chosen);
-      await model.warm?.(conversations.firstRequest(model));
+      await model.warm?.(conversations.firstRequest());
     },
     'model.unload': () => modelHost.unload(),
     'model.download': async ({ id }) => (await library.download(id)) && useIfFirst(id),

@@ -8,7 +8,9 @@ import { Notice } from '../ui/feedback.tsx';
 import { Button, IconButton } from '../ui/inputs.tsx';
 import { ask, modeOf } from './ask.ts';
 import { ContextDonut } from './context-donut.tsx';
+import { EffortMenu } from './effort-menu.tsx';
 import { ModelMenu } from './model-menu.tsx';
+import { UsageLine } from './usage-line.tsx';
 
 const MODE_HINTS = {
   plan: 'Steward investigates and lists its steps, but changes nothing. Click for Execute.',
@@ -93,6 +95,7 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
         <div className="inline">
           <ModeButton chat={chat} />
           <ModelMenu />
+          <EffortMenu />
           <span className="grow" />
           <ContextDonut turns={turns} />
           {chat?.running ? (
@@ -108,6 +111,7 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
           )}
         </div>
       </div>
+      <UsageLine turns={turns} />
     </div>
   );
 }

@@ -1,28 +1,57 @@
 import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
-import { formatPercent } from '../../agent/contract/format.ts';
-import { type Turn, totalUsage } from '../../agent/contract/turn.ts';
+import { formatPercent, plural } from '../../agent/contract/format.ts';
+import type { Fact } from '../../agent/contract/result.ts';
+import { type ContextSplit, type Turn, tokensIn, type Usage } from '../../agent/contract/turn.ts';
+import { useChosenModel } from '../state/app.ts';
 import { Button } from '../ui/inputs.tsx';
 import { Facts } from '../ui/layout.tsx';
 
-const tokens = (count: number): string => `${count.toLocaleString()} tokens`;
+const tokens = (count: number): string => plural(Math.round(count), 'token');
+
+/** Providers count only the whole, so that is shared out by Steward's estimate of each part. */
+function partsOf(split: ContextSplit, { input, output }: Usage): Fact[] {
+  const scale = input / tokensIn(split);
+  return Object.entries({
+    Instructions: split.instructions * scale,
+    ...Object.fromEntries(Object.entries(split.tools).map(([family, count]) => [`Tools: ${family}`, count * scale])),
+    Conversation: split.conversation * scale + output,
+    Results: split.results * scale,
+  }).map(([label, count]) => ({ label, value: tokens(count) }));
+}
+
+function LongWindow(): ReactNode {
+  const { facts, traits, setTraits } = useChosenModel();
+  const { longWindow, isPrivate } = facts;
+  return (
+    longWindow && (
+      <label className="inline">
+        <input
+          type="checkbox"
+          checked={traits.contextWindow === longWindow}
+          onChange={({ target }) => setTraits({ contextWindow: target.checked ? longWindow : undefined })}
+        />
+        Use the long window of {tokens(longWindow)}. It {isPrivate ? 'takes more memory' : 'may cost more'}.
+      </label>
+    )
+  );
+}
 
 /** How much of the model's window the latest request took. */
 export function ContextDonut({ turns }: { turns: Turn[] }): ReactNode {
-  const usages = turns.flatMap(({ rounds }) => rounds.flatMap(({ usage }) => usage ?? []));
-  const [latest, model] = [usages.at(-1), turns.findLast((turn) => turn.model)?.model];
-  if (!latest || !model || model.kind === 'none') return null;
-
-  const used = latest.input + latest.output;
-  const fraction = Math.min(used / model.contextWindow, 1);
+  const { model: chosen, facts, traits } = useChosenModel();
+  const { usage, context } = turns.flatMap(({ rounds }) => rounds).findLast((round) => round.usage) ?? {};
+  const model = turns.findLast((turn) => turn.model)?.model;
+  if (!usage || !model || model.kind === 'none') return null;
+  // What the next question will have, where that is known.
+  const window = (chosen && (traits.contextWindow ?? facts.window)) || model.contextWindow;
+  const used = usage.input + usage.output;
+  const fraction = Math.min(used / window, 1);
   const tone = fraction > 0.9 ? 'critical' : fraction > 0.7 ? 'warning' : 'info';
-  const total = totalUsage(usages);
-  const facts = [
-    { label: 'In use', value: `${latest.estimated ? 'about ' : ''}${tokens(used)} (${formatPercent(fraction)})` },
-    { label: 'Window', value: tokens(model.contextWindow) },
-    { label: 'Read in this chat', value: tokens(total.input) },
-    { label: 'Of those, cached', value: tokens(total.cached) },
-    { label: 'Written', value: tokens(total.output) },
+  const whole = [
+    { label: 'In use', value: `${usage.estimated ? 'about ' : ''}${tokens(used)} (${formatPercent(fraction)})` },
+    ...(usage.cached ? [{ label: 'Of those, cached', value: tokens(usage.cached) }] : []),
+    { label: 'Window', value: tokens(window) },
   ];
   return (
     <Popover.Root>
@@ -35,13 +64,15 @@ export function ContextDonut({ turns }: { turns: Turn[] }): ReactNode {
         </Button>
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content className="popover stack" side="top" align="end" sideOffset={6} aria-label="Context">
-          <Facts facts={facts} />
+        <Popover.Content className="popover stack context" side="top" align="end" sideOffset={6} aria-label="Context">
+          <Facts facts={whole} />
+          {context && <Facts facts={partsOf(context, usage)} />}
           <p className="muted">
             {model.kind === 'guided'
               ? 'A guided model reads one finding at a time, so a long chat does not fill its window.'
-              : 'When the window is full, the oldest questions are left out of what the model reads.'}
+              : 'The parts are estimates. Near the limit, old results are shortened, and then earlier questions summarised.'}
           </p>
+          {model.kind !== 'guided' && <LongWindow />}
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

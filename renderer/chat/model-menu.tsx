@@ -1,71 +1,168 @@
-import { Check, ChevronDown, ChevronRight } from 'lucide-react';
-import { DropdownMenu as Menu } from 'radix-ui';
-import type { ReactElement } from 'react';
-import { BUILT_IN, type ModelRef, NO_MODEL, type Provider, sameModel } from '../../agent/contract/settings.ts';
+import { Command } from 'cmdk';
+import { Check, ChevronDown } from 'lucide-react';
+import { Popover } from 'radix-ui';
+import { type ReactElement, type ReactNode, useEffect, useState } from 'react';
+import { kindOf, type ModelFacts, PROVIDER_KINDS, PROVIDER_PRESETS } from '../../agent/contract/providers.ts';
+import { BUILT_IN, type ModelRef, NO_MODEL, sameModel } from '../../agent/contract/settings.ts';
+import type { ProviderStatus } from '../../agent/contract/state.ts';
+import { ModelMarks } from '../settings/model-marks.tsx';
 import { updateSettings, useApp, useModelName } from '../state/app.ts';
 import { send } from '../state/bridge.ts';
 import { go } from '../state/route.ts';
 import { Button } from '../ui/inputs.tsx';
 import { useTask } from '../ui/use-task.ts';
 
-function Choice({ model, name }: { model: ModelRef; name: string }): ReactElement {
-  const isChosen = useApp(({ settings }) => sameModel(settings.model, model));
+/** OpenRouter alone lists hundreds. */
+const SHOWN_IN_A_GROUP = 8;
+const SHOWN_WHEN_SEARCHING = 50;
+
+interface GroupProps {
+  provider: string;
+  heading: string;
+  models: (ModelFacts & { name?: string })[];
+  /** Why there are none, if so. */
+  reason: string;
+  search: string;
+  onChoose(model: ModelRef): void;
+}
+
+const fits = (search: string, text: string): boolean =>
+  search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
+
+function Group({ provider, heading, models, reason, search, onChoose }: GroupProps): ReactNode {
+  const chosen = useApp(({ settings }) => settings.model);
+  const isChosen = (id: string): boolean => sameModel(chosen, { provider, id });
+  const found = models.filter(({ id, name = id }) => fits(search, `${heading} ${name}`));
+  const shown = found.filter(({ id }, at) => at < (search ? SHOWN_WHEN_SEARCHING : SHOWN_IN_A_GROUP) || isChosen(id));
+  if (found.length === 0 && !fits(search, heading)) return null;
   return (
-    <Menu.CheckboxItem checked={isChosen} onSelect={() => updateSettings({ model })}>
-      <span className="grow clipped">{name}</span>
-      {isChosen && <Check />}
-    </Menu.CheckboxItem>
+    <Command.Group heading={heading}>
+      {shown.map((model) => (
+        <Command.Item
+          key={model.id}
+          value={`${provider} ${model.id}`}
+          onSelect={() => onChoose({ provider, id: model.id })}
+        >
+          <span className="grow clipped">{model.name ?? model.id}</span>
+          <ModelMarks facts={model} />
+          {isChosen(model.id) && <Check role="img" aria-label="In use" />}
+        </Command.Item>
+      ))}
+      {found.length > shown.length && (
+        <Command.Item disabled className="muted" value={`${provider} more`}>
+          Type to find {found.length - shown.length} more
+        </Command.Item>
+      )}
+      {models.length === 0 && (
+        <Command.Item
+          className="muted"
+          value={`${provider} reason`}
+          onSelect={() => go('settings', provider === BUILT_IN ? 'models' : 'providers')}
+        >
+          {reason}
+        </Command.Item>
+      )}
+    </Command.Group>
   );
 }
 
-/** The server is asked for its models only when its entry is opened. */
-function ProviderMenu({ provider: { id, name } }: { provider: Provider }): ReactElement {
-  const [{ value: models, error }, track] = useTask<string[]>();
-  const note = error ?? (models ? 'It lists no models. Name one in Settings.' : 'Asking for its models…');
+/** A provider is asked for its models only while the menu is open. */
+function ProviderGroup({
+  status: { provider, missing },
+  ...rest
+}: { status: ProviderStatus } & Pick<GroupProps, 'search' | 'onChoose'>): ReactElement {
+  const [{ value: models, error }, track] = useTask<ModelFacts[]>();
+  useEffect(() => void (missing || track(send('provider.models', { id: provider.id }))), [provider.id, missing, track]);
+  const reason = missing
+    ? `Not set up. ${missing}`
+    : error
+      ? `Not answering. ${error}`
+      : models
+        ? 'No model is loaded there.'
+        : 'Asking for its models…';
+  return <Group provider={provider.id} heading={provider.name} models={models ?? []} reason={reason} {...rest} />;
+}
+
+function Choices({ onChoose }: Pick<GroupProps, 'onChoose'>): ReactElement {
+  const localModels = useApp((app) => app.localModels).filter(({ onDisk }) => onDisk);
+  const [{ value: providers }, track] = useTask<ProviderStatus[]>();
+  const [search, setSearch] = useState('');
+  useEffect(() => track(send('provider.list', {})), [track]);
+  const absent = PROVIDER_KINDS.filter(
+    (kind) =>
+      kind !== 'compatible' &&
+      providers?.every(({ provider }) => kindOf(provider) !== kind) &&
+      fits(search, PROVIDER_PRESETS[kind].name),
+  );
+  const own = localModels.map(({ id, name }) => ({ id, name, isPrivate: true }));
   return (
-    <Menu.Sub onOpenChange={(isOpen) => isOpen && track(send('provider.models', { id }))}>
-      <Menu.SubTrigger>
-        <span className="grow clipped">{name}</span>
-        <ChevronRight />
-      </Menu.SubTrigger>
-      <Menu.Portal>
-        <Menu.SubContent className="popover menu" collisionPadding={8}>
-          {!models?.length && <Menu.Label className="muted">{note}</Menu.Label>}
-          {models?.map((model) => (
-            <Choice key={model} model={{ provider: id, id: model }} name={model} />
-          ))}
-        </Menu.SubContent>
-      </Menu.Portal>
-    </Menu.Sub>
+    <Command label="Search the models" shouldFilter={false}>
+      <Command.Input placeholder="Search the models" value={search} onValueChange={setSearch} />
+      <Command.List label="Models">
+        <Group
+          provider={BUILT_IN}
+          heading="Built in"
+          models={own}
+          reason="None is downloaded yet."
+          search={search}
+          onChoose={onChoose}
+        />
+        {providers?.map((status) => (
+          <ProviderGroup key={status.provider.id} status={status} search={search} onChoose={onChoose} />
+        ))}
+        <Group
+          provider={NO_MODEL.provider}
+          heading="Fixed sentences"
+          models={[{ id: NO_MODEL.id, name: 'No model', isPrivate: true }]}
+          reason=""
+          search={search}
+          onChoose={onChoose}
+        />
+        {absent.length > 0 && (
+          <Command.Group heading="Not set up">
+            {absent.map((kind) => (
+              <Command.Item key={kind} className="muted" onSelect={() => go('settings', 'providers')}>
+                {PROVIDER_PRESETS[kind].name}
+              </Command.Item>
+            ))}
+          </Command.Group>
+        )}
+        <Command.Item onSelect={() => go('settings', 'models')}>Manage models…</Command.Item>
+      </Command.List>
+    </Command>
   );
 }
 
 export function ModelMenu(): ReactElement {
-  const { localModels, settings } = useApp();
   const name = useModelName();
+  const [isOpen, setOpen] = useState(false);
+  const choose = (model: ModelRef): void => {
+    updateSettings({ model });
+    setOpen(false);
+  };
   return (
-    <Menu.Root modal={false}>
-      <Menu.Trigger asChild>
+    <Popover.Root open={isOpen} onOpenChange={setOpen}>
+      <Popover.Trigger asChild>
         <Button kind="quiet" className="model-button" aria-label={`Model: ${name}`}>
           <span className="clipped">{name}</span>
           <ChevronDown />
         </Button>
-      </Menu.Trigger>
-      <Menu.Portal>
-        <Menu.Content className="popover menu" side="top" align="start" sideOffset={6}>
-          {localModels
-            .filter(({ onDisk }) => onDisk)
-            .map((model) => (
-              <Choice key={model.id} model={{ provider: BUILT_IN, id: model.id }} name={model.name} />
-            ))}
-          {settings.providers.map((provider) => (
-            <ProviderMenu key={provider.id} provider={provider} />
-          ))}
-          <Choice model={NO_MODEL} name="No model" />
-          <Menu.Separator />
-          <Menu.Item onSelect={() => go('settings', 'models')}>Manage models…</Menu.Item>
-        </Menu.Content>
-      </Menu.Portal>
-    </Menu.Root>
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          className="popover model-menu"
+          side="top"
+          align="start"
+          sideOffset={6}
+          collisionPadding={8}
+          aria-label="Choose a model"
+        >
+          <Choices onChoose={choose} />
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
   );
 }

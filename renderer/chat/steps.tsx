@@ -52,11 +52,11 @@ export function Steps({ turn, byline }: { turn: Turn; byline: string }): ReactEl
   );
 }
 
-export const Reasoning = ({ text }: { text: string }): ReactElement => (
+export const Folded = ({ title, text }: { title: string; text: string }): ReactElement => (
   <details className="fold">
     <summary className="muted">
       <ChevronRight className="chevron" />
-      Reasoning
+      {title}
     </summary>
     <p className="reasoning muted">{text.trim()}</p>
   </details>

@@ -1,6 +1,6 @@
 import { Fragment, memo, type ReactElement, type ReactNode } from 'react';
 import { formatPercent } from '../../agent/contract/format.ts';
-import { stepsOf, type Turn, totalUsage } from '../../agent/contract/turn.ts';
+import { condensedText, stepsOf, type Turn, totalUsage } from '../../agent/contract/turn.ts';
 import { ProposalList } from '../requests/proposal-list.tsx';
 import { useApp } from '../state/app.ts';
 import { Badge, Notice, Spinner } from '../ui/feedback.tsx';
@@ -8,7 +8,8 @@ import { Button } from '../ui/inputs.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { ask } from './ask.ts';
 import { StepResults } from './step-results.tsx';
-import { Reasoning, Steps } from './steps.tsx';
+import { Folded, Steps } from './steps.tsx';
+import { WhatWasSent } from './what-was-sent.tsx';
 
 function Working({ turn }: { turn: Turn }): ReactNode {
   const step = stepsOf(turn).findLast(({ result }) => !result);
@@ -54,16 +55,25 @@ export const TurnView = memo(({ turn, isLatest }: { turn: Turn; isLatest: boolea
       <p className="question">
         {turn.question} {turn.mode === 'plan' && <Badge tone="info">Plan</Badge>}
       </p>
+      {turn.condensed && (
+        <Folded
+          title={condensedText(turn.condensed)}
+          text={turn.condensed.summary || 'Their summaries stay, and it can look again.'}
+        />
+      )}
       {parts.map(({ key, round, steps }) => (
         <Fragment key={key}>
-          {round?.reasoning && <Reasoning text={round.reasoning} />}
+          {round?.reasoning && <Folded title="Reasoning" text={round.reasoning} />}
           {round?.text && <Markdown text={round.text} />}
           <StepResults steps={steps} turn={turn} offersFixes={isLatest && status !== 'running'} />
         </Fragment>
       ))}
       <ProposalList proposals={proposals} />
       {status === 'running' ? <Working turn={turn} /> : <Ending turn={turn} isLatest={isLatest} />}
-      <Steps turn={turn} byline={status === 'running' ? '' : byline(turn)} />
+      <div className="turn-foot">
+        <Steps turn={turn} byline={status === 'running' ? '' : byline(turn)} />
+        {status !== 'running' && turn.model && turn.model.kind !== 'none' && <WhatWasSent turnId={turn.id} />}
+      </div>
     </div>
   );
 });

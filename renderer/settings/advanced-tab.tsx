@@ -7,6 +7,18 @@ import { Section } from '../ui/layout.tsx';
 type Described<Key> = [key: Key, label: string, about: string][];
 
 const LIMITS: Described<keyof Settings['limits']> = [
+  [
+    'dailyTokens',
+    'Tokens a day',
+    'For all chats and the command line together, by the day in UTC. Empty means no limit.',
+  ],
+  ['silenceSeconds', 'Silence of a provider', 'In seconds. After this long without a byte, it counts as too slow.'],
+  [
+    'lanSilenceSeconds',
+    'Silence of a server on your network',
+    'In seconds. On a CPU, reading a long chat takes minutes.',
+  ],
+  ['turnSeconds', 'Time for one answer', "In seconds of a provider's time. Cards and tools do not count."],
   ['toolCalls', 'Tool calls', 'The most that one answer may make.'],
   ['rounds', 'Rounds', 'How often the model is asked for one answer.'],
   ['resultKilobytes', 'Result size', 'In KB. A longer result loses its middle.'],

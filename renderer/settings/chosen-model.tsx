@@ -1,8 +1,9 @@
 import type { ReactElement } from 'react';
-import { type ModelRef, type ModelTraits, sameModel } from '../../agent/contract/settings.ts';
+import { ALL_EFFORTS, EFFORTS, type Effort } from '../../agent/contract/providers.ts';
+import { BUILT_IN, type ModelRef, type ModelTraits } from '../../agent/contract/settings.ts';
 import type { ModelCheck } from '../../agent/contract/state.ts';
-import { useApp, useModelName } from '../state/app.ts';
-import { act, send } from '../state/bridge.ts';
+import { useChosenModel, useModelName } from '../state/app.ts';
+import { send } from '../state/bridge.ts';
 import { Failure, Notice, Spinner } from '../ui/feedback.tsx';
 import { Button, NumberRow } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
@@ -12,10 +13,11 @@ const checkText = ({ summary, trials }: ModelCheck): string =>
   [summary, ...trials.map(({ name, passed, of }) => `${name}: ${passed} of ${of}.`)].join(' ');
 
 export function ChosenModel({ model }: { model: ModelRef }): ReactElement {
-  const traits = useApp(({ settings }) => settings.models.find((saved) => sameModel(saved, model)));
+  const { facts, traits, setTraits } = useChosenModel();
   const [{ value: check, error, isBusy }, track] = useTask<ModelCheck>();
-  const setTraits = (changes: Partial<ModelTraits>): void =>
-    act('model.setTraits', { ...model, ...traits, ...changes });
+  const { efforts = [] } = traits;
+  const toggle = (effort: Effort): void =>
+    setTraits({ efforts: ALL_EFFORTS.filter((each) => efforts.includes(each) !== (each === effort)) });
   return (
     <Section title="In use">
       <div className="panel rows">
@@ -28,7 +30,7 @@ export function ChosenModel({ model }: { model: ModelRef }): ReactElement {
         <Row title="Who picks the steps" about="Small models explain well and pick badly, so Steward can guide them.">
           <select
             aria-label="Who picks the steps"
-            value={traits?.kind ?? ''}
+            value={traits.kind ?? ''}
             onChange={({ target }) => setTraits({ kind: (target.value || undefined) as ModelTraits['kind'] })}
           >
             <option value="">Automatic</option>
@@ -36,10 +38,20 @@ export function ChosenModel({ model }: { model: ModelRef }): ReactElement {
             <option value="guided">Steward (guided)</option>
           </select>
         </Row>
+        {!facts.levels && model.provider !== BUILT_IN && (
+          <Row title="Reasoning efforts" about="Its server does not say. Tick those that it takes.">
+            {ALL_EFFORTS.map((effort) => (
+              <label key={effort} className="inline" title={EFFORTS[effort].name}>
+                <input type="checkbox" checked={efforts.includes(effort)} onChange={() => toggle(effort)} />
+                {EFFORTS[effort].letter}
+              </label>
+            ))}
+          </Row>
+        )}
         <NumberRow
           label="Context window"
           about="In tokens. A larger one holds longer chats, and takes more memory."
-          value={traits?.contextWindow}
+          value={traits.contextWindow}
           onChange={(contextWindow) => setTraits({ contextWindow })}
         />
       </div>

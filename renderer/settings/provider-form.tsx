@@ -1,58 +1,84 @@
 import type { ReactElement } from 'react';
-import type { Provider } from '../../agent/contract/settings.ts';
+import { PROVIDER_PRESETS, type ProviderKind } from '../../agent/contract/providers.ts';
+import type { ProviderStatus } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
 import { Failure } from '../ui/feedback.tsx';
 import { Button, Field, Form } from '../ui/inputs.tsx';
 import { useTask } from '../ui/use-task.ts';
 
 interface Props {
-  provider?: Provider;
-  canCancel: boolean;
-  onDone(savedId?: string): void;
+  kind: ProviderKind;
+  saved?: ProviderStatus;
+  onDone(): void;
 }
 
-export function ProviderForm({ provider, canCancel, onDone }: Props): ReactElement {
+export function ProviderForm({ kind, saved, onDone }: Props): ReactElement {
   const [{ error, isBusy }, track] = useTask();
-  const save = async ({
-    name = '',
-    baseUrl = '',
-    key,
-    keyVariable,
-  }: Record<string, string | undefined>): Promise<void> =>
-    onDone((await send('provider.save', { id: provider?.id, name, baseUrl, key, keyVariable })).provider.id);
+  const preset = PROVIDER_PRESETS[kind];
+  const { provider, key = 'none' } = saved ?? {};
+  const save = ({ name = '', baseUrl = '', ...rest }: Record<string, string | undefined>): void =>
+    track(
+      send('provider.save', {
+        id: provider?.id,
+        kind: kind === 'compatible' ? undefined : kind,
+        name,
+        baseUrl,
+        ...rest,
+      }).then(onDone),
+    );
   return (
-    <Form className="panel padded stack" onSubmit={(fields) => track(save(fields))}>
-      <Field label="Name" name="name" required defaultValue={provider?.name} placeholder="Ollama" />
-      <Field
-        label="Address"
-        name="baseUrl"
-        required
-        defaultValue={provider?.baseUrl}
-        placeholder="http://localhost:11434/v1"
-      />
-      <Field
-        label="Key"
-        name="key"
-        type="password"
-        autoComplete="off"
-        hint={
-          provider
-            ? 'Leave it empty to keep the saved key. A new host needs its key again.'
-            : "Optional. It goes to the system's keychain."
-        }
-      />
-      <Field
-        label="Or the variable that holds it"
-        name="keyVariable"
-        defaultValue={provider?.keyVariable}
-        hint="Optional. The name of an environment variable, for a computer with no keychain."
-      />
+    <Form className="panel padded stack" onSubmit={save}>
+      <div className="pair">
+        <Field
+          label="Name"
+          name="name"
+          required
+          defaultValue={provider?.name ?? (preset.baseUrl && preset.name)}
+          placeholder="My server"
+        />
+        <Field
+          label="Address"
+          name="baseUrl"
+          required
+          defaultValue={provider?.baseUrl ?? preset.baseUrl}
+          placeholder="http://192.168.1.10:8000"
+        />
+      </div>
+      <div className="pair">
+        {kind === 'copilot' ? (
+          <Field
+            label="Client id"
+            name="clientId"
+            defaultValue={provider?.clientId}
+            hint="Of a GitHub OAuth app of your own, with Device Flow enabled. Leave it empty if this build has one."
+          />
+        ) : (
+          <Field
+            label="Key"
+            name="key"
+            type="password"
+            autoComplete="off"
+            placeholder={key === 'none' ? undefined : 'Key saved'}
+            hint={
+              key === 'none'
+                ? `${preset.needsKey ? '' : 'Optional. '}It goes to the system's keychain.`
+                : 'Leave it empty to keep it. A new host needs its key again.'
+            }
+          />
+        )}
+        <Field
+          label={`Or the variable that holds ${kind === 'copilot' ? 'a token' : 'it'}`}
+          name="keyVariable"
+          defaultValue={provider?.keyVariable}
+          hint="Optional. For a computer with no keychain."
+        />
+      </div>
       <Failure of={error} />
       <div className="actions">
         <Button kind="primary" type="submit" disabled={isBusy}>
           Save
         </Button>
-        {canCancel && <Button onClick={() => onDone()}>Cancel</Button>}
+        <Button onClick={onDone}>Cancel</Button>
       </div>
     </Form>
   );

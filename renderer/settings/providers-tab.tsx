@@ -1,4 +1,5 @@
 import { type ReactElement, useCallback, useEffect, useState } from 'react';
+import { PROVIDER_KINDS, PROVIDER_PRESETS, type ProviderKind } from '../../agent/contract/providers.ts';
 import type { ProviderStatus } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
 import { Failure } from '../ui/feedback.tsx';
@@ -9,38 +10,40 @@ import { ProviderForm } from './provider-form.tsx';
 import { ProviderRow } from './provider-row.tsx';
 
 export function ProvidersTab(): ReactElement {
-  const [{ value: providers, error }, track] = useTask<ProviderStatus[]>();
-  const [isAdding, setAdding] = useState(false);
-  const [addedId, setAddedId] = useState<string>();
+  const [{ value: providers = [], error }, track] = useTask<ProviderStatus[]>();
+  const [adding, setAdding] = useState<ProviderKind>();
   const reload = useCallback(() => track(send('provider.list', {})), [track]);
   useEffect(reload, [reload]);
-
-  const onAdded = (id?: string): void => {
-    setAdding(false);
-    setAddedId(id);
+  const onAdded = (): void => {
+    setAdding(undefined);
     reload();
   };
   return (
-    <Section
-      title="Providers"
-      about="Any server that speaks the OpenAI API. It receives your questions and what Steward reads to answer them, less secrets."
-    >
+    <>
       <Failure of={error} />
-      {providers?.map((status) => (
-        <ProviderRow
-          key={status.provider.id}
-          status={status}
-          isNew={status.provider.id === addedId}
-          onChange={reload}
-        />
-      ))}
-      {isAdding || providers?.length === 0 ? (
-        <ProviderForm onDone={onAdded} canCancel={isAdding} />
-      ) : (
-        <div className="actions">
-          <Button onClick={() => setAdding(true)}>Add a provider</Button>
-        </div>
+      {providers.length > 0 && (
+        <Section title="Your providers">
+          {providers.map((status) => (
+            <ProviderRow key={status.provider.id} status={status} onChange={reload} />
+          ))}
+        </Section>
       )}
-    </Section>
+      <Section
+        title="Add a provider"
+        about="It receives your questions and what Steward reads to answer them, less secrets. Nothing is sent until you ask."
+      >
+        {adding ? (
+          <ProviderForm kind={adding} onDone={onAdded} />
+        ) : (
+          <div className="actions">
+            {PROVIDER_KINDS.map((kind) => (
+              <Button key={kind} onClick={() => setAdding(kind)}>
+                {PROVIDER_PRESETS[kind].name}
+              </Button>
+            ))}
+          </div>
+        )}
+      </Section>
+    </>
   );
 }

@@ -1,5 +1,13 @@
 import { create } from 'zustand';
-import { NO_MODEL, type Settings, sameModel, THIS_COMPUTER } from '../../agent/contract/settings.ts';
+import type { ModelFacts } from '../../agent/contract/providers.ts';
+import {
+  type ModelRef,
+  type ModelTraits,
+  NO_MODEL,
+  type Settings,
+  sameModel,
+  THIS_COMPUTER,
+} from '../../agent/contract/settings.ts';
 import type { AppState } from '../../agent/contract/state.ts';
 import { act } from './bridge.ts';
 
@@ -17,4 +25,24 @@ export const useModelName = (): string =>
 export function useServerLabels(): Record<string, string> {
   const connections = useApp(({ settings }) => settings.connections);
   return Object.fromEntries([[THIS_COMPUTER, 'This computer'], ...connections.map(({ name }) => [name, name])]);
+}
+
+interface ChosenModel {
+  model?: ModelRef;
+  facts: Partial<ModelFacts>;
+  traits: Partial<ModelTraits>;
+  setTraits(changes: Partial<ModelTraits>): void;
+}
+
+/** What its provider says of the chosen model, and what the user has set for it. */
+export function useChosenModel(): ChosenModel {
+  const { model, models } = useApp((app) => app.settings);
+  const facts = useApp((app) => app.modelFacts);
+  const traits = models.find((saved) => sameModel(model, saved)) ?? {};
+  return {
+    model,
+    facts: facts?.id === model?.id ? (facts ?? {}) : {},
+    traits,
+    setTraits: (changes) => model && act('model.setTraits', { ...model, ...traits, ...changes }),
+  };
 }

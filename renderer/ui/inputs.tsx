@@ -75,7 +75,7 @@ export const NumberRow = ({ label, about, value, onChange }: SettingProps<number
       key={value}
       type="number"
       aria-label={label}
-      placeholder="Auto"
+      placeholder="–"
       defaultValue={value}
       onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
       onBlur={({ currentTarget: field }) => {

@@ -26,7 +26,7 @@ export function FirstRun(): ReactElement {
         </Section>
         <Section title="Or">
           <div className="panel rows">
-            <Row title="A provider" about="Ollama, LM Studio, llama.cpp, OpenAI or any server that speaks its API.">
+            <Row title="A provider" about="Ollama, LM Studio, OpenAI, Anthropic, OpenRouter, Copilot and more.">
               <Button onClick={() => go('settings', 'providers')}>Use a provider</Button>
             </Row>
             <Row

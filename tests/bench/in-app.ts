@@ -39,11 +39,11 @@ export async function speed() {
 
 /** Seconds to the first token of a new chat in a new model process, without and with the saved prefix. */
 export async function firstToken(kind) {
-  const model = await steward.models.plain(choice);
+  const _model = await steward.models.plain(choice);
   const request =
     kind === 'guided'
       ? explainRequest({ summary: 'plex is down because it was stopped by hand 2 hours ago.' })
-      : { ...steward.conversations.firstRequest(model), messages: [{ role: 'user', text: 'why is plex down?' }] };
+      : { ...steward.conversations.firstRequest(), messages: [{ role: 'user', text: 'why is plex down?' }] };
   const afterRestart = async () => {
     await steward.modelHost.unload();
     await timed({ ...plainRequest('hi', 1), lane: request.lane });
@@ -60,7 +60,7 @@ export async function tokensInChat(kind) {
   const blank =
     kind === 'guided'
       ? explainRequest({ summary: '' })
-      : { ...steward.conversations.firstRequest(model), messages: [{ role: 'user', text: '' }] };
+      : { ...steward.conversations.firstRequest(), messages: [{ role: 'user', text: '' }] };
   const fixed = (await timed({ ...blank, maxTokens: 1 })).usage.input;
   const stopDeclining = steward.events.listen(({ type, request }) => {
     if (type === 'request.opened') steward.requests.answer(request.id, { answer: { type: 'decline' }, by: 'bench' });

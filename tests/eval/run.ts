@@ -51,7 +51,7 @@ let isInterrupted = false;
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => (isInterrupted = true));
 try {
   steward.settings.update({ verifySeconds: 2 });
-  const choice = modelChoice(steward, options);
+  const choice = await modelChoice(steward, options);
   const context = { steward, estate, model: () => steward.models.open(choice) };
   const rows = [];
   for (const set of options.set ? [options.set] : SETS) {

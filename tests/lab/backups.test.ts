@@ -142,3 +142,19 @@ test('an app moves to another server with its data, or else runs where it was', 
   expect([(await lab.stateOf('homesick')).Running, await pi.run('ls /home/admin')]).toEqual([true, 'wiki']);
   await expect(there.volumeOf('homesick')).rejects.toThrow(/no such volume/i);
 });
+
+test('a restore spares the repository, and what was closed at the time and so has no backup', async () => {
+  const data = writeTree(newFolder(), { 'a.txt': 'old', 'deep/taxes/2025': 'only copy' });
+  const { call, steward } = await start('local');
+  const place = { name: 'Data', path: data, access: 'writable' };
+  steward.settings.update({ places: [place, { name: 'Taxes', path: join(data, 'deep/taxes'), access: 'closed' }] });
+  await call('add_repository', { address: join(data, 'restic') });
+  await call('back_up', { name: 'Data' });
+  steward.settings.update({ places: [place] });
+  writeTree(data, { 'a.txt': 'new' });
+
+  expect((await call('check_backups', { name: 'Data/deep/taxes' })).result.summary).toContain('has no backup');
+  expect(await call('restore_backup', { name: 'Data' })).toMatchObject({ outcome: 'verified' });
+  expect(filesIn(data)).toMatchObject({ 'a.txt': 'old', 'deep/taxes/2025': 'only copy' });
+  expect((await call('check_backups')).result.summary).toContain('A recent backup: Data');
+});

@@ -331,3 +331,14 @@ test('a move between servers arrives whole, and is undone', async () => {
   await call('undo_change');
   expect([filesIn(here), filesIn(there)]).toEqual([files, {}]);
 });
+
+test("without root, one's own folder has its own trash, and another's says why it cannot be read", async () => {
+  await lab.server.run(
+    'mkdir -p /srv/all/mine /srv/all/theirs; cd /srv/all; touch mine/a theirs/b; chown -R admin mine; chmod 700 theirs',
+  );
+  const { call, steward, answerAll } = await lab.start();
+  answerAll(APPROVE);
+  steward.settings.update({ places: [{ name: 'All', server: 'nas', path: '/srv/all', access: 'writable' }] });
+  expect(await call('delete_files', { paths: ['All/mine/a'] })).toMatchObject({ outcome: 'verified' });
+  expect((await call('read_file', { path: 'All/theirs/b' })).result.summary).toContain('may not look');
+});

@@ -45,6 +45,9 @@ test(`"${QUESTION}", over SSH, then changed and undone`, async () => {
   expect(answerOf(await ask('who can access Photos?'))).toContain(
     'read-only for guest and keeper, but writable for keeper',
   );
+  await ask('stop sharing Photos with keeper');
+  expect([await accessOf('guest'), await accessOf('keeper')]).toEqual(['read', 'nothing']);
+  await call('undo_change');
   await ask('stop sharing Photos');
   expect(await accessOf('guest')).toBe('nothing');
 

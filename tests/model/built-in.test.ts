@@ -80,7 +80,7 @@ test('a truncated file and a foreign one are refused with the cause', async () =
 test('"Check this model" finds that it needs guiding, and its first request is within 1,000 tokens', async () => {
   const { models, conversations } = startSteward({ home: sharedHome() }).steward;
   const model = await models.plain(builtIn);
-  const first = conversations.firstRequest(model);
+  const first = conversations.firstRequest();
   const { usage } = await model.respond({ ...first, messages: [{ role: 'user', text: 'hi' }], maxTokens: 1 }, silent);
   expect(usage.input).toBeGreaterThan(300);
   expect(usage.input).toBeLessThanOrEqual(1000);
@@ -91,7 +91,7 @@ test('a tool-calling chat reads no token twice, across rounds and a family load'
   const { steward } = startSteward({ home: sharedHome() });
   const model = await steward.models.plain(builtIn);
   const request = {
-    ...steward.conversations.firstRequest(model),
+    ...steward.conversations.firstRequest(),
     messages: [{ role: 'user', text: 'hi' }],
     maxTokens: 8,
   };

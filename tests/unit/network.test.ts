@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Network, OfflineError } from '../../agent/host/network.ts';
-import { cleanBaseUrl } from '../../agent/models/openai/endpoint.ts';
+import { cleanBaseUrl } from '../../agent/models/remote/endpoint.ts';
 import { say, serveHttp } from '../support/scripted-server.ts';
 import { startScripted } from '../support/steward.ts';
 

@@ -1,10 +1,11 @@
 import { messageOf } from '../../contract/format.ts';
 import { isLinkLost } from '../../support/errors.ts';
+import { eachRecord } from '../../support/records.ts';
 import { asGlob } from '../../support/text.ts';
 import { FILE_RIGHTS } from '../places/disk.ts';
 import { LONG_WORK_SECONDS } from '../places/operations.ts';
 import type { Server } from '../server.ts';
-import { eachRecord, through } from '../shell/pipe.ts';
+import { through } from '../shell/pipe.ts';
 import { exported, has, outlastingTheLink, type Script, sh } from '../shell/script.ts';
 import { lastWordsOf, type Ran } from '../shell/shell.ts';
 
@@ -14,6 +15,8 @@ export interface Snapshot {
   hostname: string;
   paths: string[];
   tags: string[];
+  /** The whole paths that were left out of it. */
+  excludes: string[];
 }
 
 export interface SavedFile {
@@ -75,7 +78,16 @@ export class Restic {
       (await this.#read(sh`snapshots --json`, signal)).join(''),
     );
     return (listed ?? [])
-      .map(({ id, time, hostname, paths, tags }) => ({ id, time: Date.parse(time), hostname, paths, tags: tags ?? [] }))
+      .map(({ id, time, hostname, paths, tags, excludes }) => ({
+        id,
+        time: Date.parse(time),
+        hostname,
+        paths,
+        tags: tags ?? [],
+        excludes: (excludes ?? [])
+          .filter((pattern) => pattern.startsWith('/'))
+          .map((pattern) => pattern.replace(/\\(.)|\/+$/g, '$1')),
+      }))
       .sort((a, b) => b.time - a.time);
   }
 

@@ -1,7 +1,8 @@
 // Looking at a server's files. Names travel as data with a NUL after each, so that any name works.
 import { TRASH } from '../../policy/bounds.ts';
+import { eachRecord } from '../../support/records.ts';
 import { requireLinux, type Server } from '../server.ts';
-import { eachRecord, through } from '../shell/pipe.ts';
+import { through } from '../shell/pipe.ts';
 import { type Script, sh } from '../shell/script.ts';
 
 export interface Entry {
@@ -21,6 +22,8 @@ export interface Entry {
   stamp: string;
   /** Changes with anything at all, and cannot be set back. */
   version: string;
+  /** By Steward. Only `inspect` finds that out. */
+  isWritable?: boolean;
 }
 
 /** Whoever lets Steward use sudo wants it to reach the files of every account. */
@@ -79,10 +82,10 @@ const finding = (expression: Script): Script =>
 /** By path, for those that exist. A link is not followed. */
 export async function inspect(server: Server, paths: string[]): Promise<Map<string, Entry>> {
   const entries = new Map<string, Entry>();
-  const script = finding(sh`-maxdepth 0 -printf ${`%y${FIELDS}`}`);
+  const script = finding(sh`-maxdepth 0 \( -writable -printf + -o -printf - \) -printf ${`%y${FIELDS}`}`);
   await eachRecord(overPaths(server, script, [...new Set(paths)]), '\0', (record) => {
-    const entry = record && entryIn(record);
-    if (entry) entries.set(entry.path, entry);
+    const entry = record && entryIn(record.slice(1));
+    if (entry) entries.set(entry.path, { ...entry, isWritable: record.startsWith('+') });
   });
   return entries;
 }

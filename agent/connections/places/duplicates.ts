@@ -1,6 +1,7 @@
 // Narrows files down by size, then by their two ends, then by a hash of the whole. Their content stays on the server.
+
+import { eachRecord } from '../../support/records.ts';
 import type { Server } from '../server.ts';
-import { eachRecord } from '../shell/pipe.ts';
 import { type Script, sh } from '../shell/script.ts';
 import { type Entry, overPaths } from './disk.ts';
 

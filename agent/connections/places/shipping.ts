@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { eachRecord } from '../../support/records.ts';
 import type { Server } from '../server.ts';
-import { eachRecord, through } from '../shell/pipe.ts';
+import { through } from '../shell/pipe.ts';
 import { type Script, sh } from '../shell/script.ts';
 import { FILE_RIGHTS } from './disk.ts';
 import { at, withFunctions } from './operations.ts';

@@ -105,13 +105,16 @@ export class Terrain {
         throw new OutOfBounds('That is the trash. To get something back from it, undo its deletion.');
       if (!place.identity)
         throw new Error(
-          `The folder of ${place.name}, ${place.path}, is not on ${this.server.title}. Is its disk mounted?`,
+          `The folder of ${place.name}, ${place.path}, is not on ${this.server.title}. Is its disk mounted? If the folder is gone, make it again there, and a backup can be restored into it.`,
         );
 
       const above = line.slice(0, -1).filter((entry) => entry !== undefined);
       const nearest = (path === place.root ? line.at(-1) : above.at(-1)) as Entry;
       if (nearest.type !== 'folder') throw new Error(`${this.show(nearest.path)} is not a folder.`);
-      const top = above.find((entry) => isWithin(entry.path, place.root) && deviceOf(entry) === deviceOf(nearest));
+      const onItsDisk = above.filter(
+        (entry) => isWithin(entry.path, place.root) && deviceOf(entry) === deviceOf(nearest),
+      );
+      const top = onItsDisk.find(({ isWritable }) => isWritable) ?? onItsDisk[0];
       return {
         terrain: this,
         place,
@@ -135,7 +138,7 @@ export class Terrain {
     folders: string[],
     options: WalkOptions,
     visit: (entry: Entry) => void,
-  ): Promise<{ hasClosed: boolean; gaps: string }> {
+  ): Promise<{ hasClosed: boolean; isWhole: boolean; gaps: string }> {
     const near = this.closed.filter(({ root }) => folders.some((folder) => isWithin(root, folder)));
     let hasClosed = false;
     const isWhole = await walk(this.server, folders, { ...options, closed: this.closedRoots }, (entry) => {
@@ -144,7 +147,7 @@ export class Terrain {
     });
     const gaps =
       (hasClosed ? ' A closed folder in it is left out.' : '') + (isWhole ? '' : ' Some folders could not be read.');
-    return { hasClosed, gaps };
+    return { hasClosed, isWhole, gaps };
   }
 
   #requireOpen(path: string, line: (Entry | undefined)[]): void {

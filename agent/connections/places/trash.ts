@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { isWithin, TRASH } from '../../policy/bounds.ts';
 import { newId } from '../../store/ids.ts';
 import { lines, type Script, sh } from '../shell/script.ts';
-import { at, makeFolders } from './operations.ts';
+import { at } from './operations.ts';
 import { lineOf } from './terrain.ts';
 
 export const TRASH_DAYS = 30;
@@ -26,7 +26,8 @@ export const scaffoldOf = (bin: string): string[] =>
 export function makeRoomFor(bin: string): Script {
   const [trash = '', ...inner] = scaffoldOf(bin);
   return lines([
-    makeFolders([trash]),
+    // Whoever may delete in its folder has to be able to use it, whoever made it.
+    sh`${at(trash)}; [ -d "$it" ] || { mkdir -m "$(stat -c %a .)" "$it" || exit; adopt "$it"; }`,
     ...inner.map((folder) => sh`${at(folder)}; [ -d "$it" ] || mkdir -m 700 "$it" || exit`),
   ]);
 }

@@ -43,18 +43,3 @@ export async function* through(
     process.close();
   }
 }
-
-/** Hands on each record of what a script prints, as it arrives. */
-export async function eachRecord(
-  chunks: AsyncIterable<Buffer>,
-  separator: string,
-  visit: (record: string) => void,
-): Promise<void> {
-  const decoder = new TextDecoder();
-  let rest = '';
-  for await (const chunk of chunks) {
-    const records = (rest + decoder.decode(chunk, { stream: true })).split(separator);
-    rest = records.pop() ?? '';
-    for (const record of records) visit(record);
-  }
-}

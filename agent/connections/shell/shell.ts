@@ -170,7 +170,7 @@ export class Shell {
       (script) => sh`( ${script}
       ) 2>/dev/null; echo ${divider}`,
     );
-    const printed = (await this.output(lines(each), options)).split(`${divider}\n`);
+    const printed = each.length ? (await this.output(lines(each), options)).split(`${divider}\n`) : [];
     return Object.fromEntries(Object.keys(scripts).map((name, at) => [name, printed[at]?.trimEnd() ?? ''])) as Record<
       Name,
       string

@@ -58,7 +58,7 @@ export class Narrator {
     const { signal, emit } = this.#stream;
     const reply = await this.#model?.respond(pickRequest(question, menu), {
       signal,
-      emit: (output) => output.type === 'model.progress' && emit(output),
+      emit: (output) => (output.type === 'model.progress' || output.type === 'request.sent') && emit(output),
     });
     this.usages.push(reply?.usage);
     return menu.find((line) => line === reply?.text.trim());

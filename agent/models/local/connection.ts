@@ -1,4 +1,4 @@
-import type { ModelStream } from '../model.ts';
+import { ContextOverflow, type ModelStream } from '../model.ts';
 import type { FromModel, ModelProcess, Task, Tasks } from './protocol.ts';
 
 export class ModelProcessGone extends Error {
@@ -60,6 +60,6 @@ export class Connection {
     if (message.type === 'gpu.trying') this.hasTriedGpu = true;
     if (message.type === 'output') pending?.stream?.emit(message.output);
     if (message.type === 'done') pending?.resolve(message.value);
-    if (message.type === 'failed') pending?.reject(new Error(message.message));
+    if (message.type === 'failed') pending?.reject(new (message.isOverflow ? ContextOverflow : Error)(message.message));
   }
 }

@@ -44,8 +44,8 @@ export class ModelHost {
     return traits;
   }
 
-  model(id: string, path: string, info: ModelInfo): Model {
-    const ready = (): Promise<Connection> => this.#ensureLoaded(id, path, info.contextWindow);
+  model(id: string, path: string, info: ModelInfo, thinkingTokens?: number): Model {
+    const ready = (): Promise<Connection> => this.#ensureLoaded(id, path, info.contextWindow, thinkingTokens);
     return {
       info,
       respond: (request, stream) => {
@@ -87,13 +87,18 @@ export class ModelHost {
     });
   }
 
-  async #ensureLoaded(id: string, path: string, contextWindow: number): Promise<Connection> {
+  async #ensureLoaded(
+    id: string,
+    path: string,
+    contextWindow: number,
+    ownThinkingTokens?: number,
+  ): Promise<Connection> {
     const { gpu, threads, thinkingTokens } = this.#services.settings();
     const options = {
       path,
       gpu,
       threads,
-      thinkingTokens,
+      thinkingTokens: ownThinkingTokens ?? thinkingTokens,
       contextWindow,
       prefixFolder: join(this.#services.home, 'prefixes'),
     };

@@ -9,6 +9,7 @@ export interface LoadOptions extends Pick<Settings['builtIn'], 'gpu' | 'threads'
 
 export interface GgufTraits {
   hasTools: boolean;
+  thinks: boolean;
   trainedWindow: number;
 }
 
@@ -28,7 +29,7 @@ export type FromModel = { id: number } & (
   | { type: 'output'; output: ModelOutput }
   | { type: 'gpu.trying' }
   | { type: 'done'; value: unknown }
-  | { type: 'failed'; message: string }
+  | { type: 'failed'; message: string; isOverflow?: boolean }
 );
 
 export interface Channel<Incoming, Outgoing> {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { App } from '../../connections/apps.ts';
 import { Project } from '../../connections/compose/project.ts';
+import { inspect } from '../../connections/places/disk.ts';
 import { TRASH_DAYS } from '../../connections/places/trash.ts';
 import { partOf } from '../../connections/server.ts';
 import { formatList } from '../../contract/format.ts';
@@ -15,9 +16,10 @@ import { onServer } from '../inputs.ts';
 import { type ApplyContext, changeTool, type ToolContext, type Verdict } from '../tool.ts';
 import { factsOf } from '../views.ts';
 import { requireStoppable, runningOf, setRunning } from './pause.ts';
+import type { Backup } from './shelf.ts';
 import { backupFor, backupsAt, holds, isBackupOf, shelfOf, shortId } from './shelf.ts';
-import { type Subject, subjectNamed } from './subjects.ts';
-import { appSubjectsOn, whenInput } from './survey-tools.ts';
+import { outermost, type Subject, subjectNamed } from './subjects.ts';
+import { subjectsOn, whenInput } from './survey-tools.ts';
 import { Swap } from './swap.ts';
 
 /** What "restore yesterday's backup" means, if only one thing was backed up then. */
@@ -25,7 +27,7 @@ async function onlySubject(
   { when, server }: { when?: string; server?: string },
   context: ToolContext,
 ): Promise<Subject> {
-  const { repositories, places } = context;
+  const { repositories } = context;
   if (repositories.all().length === 0)
     throw new Error(
       'No backup repository is set up, so there is nothing to restore from. If you have one, ask Steward to add it.',
@@ -34,15 +36,9 @@ async function onlySubject(
     if (repositories.on(each).length === 0) return [];
     const { backups, problems } = await shelfOf(each, context);
     if (problems.length) throw new Error(problems.join(' '));
-    const folders = places
-      .on(each)
-      .filter((place) => !isClosed(place))
-      .map(({ name }) => subjectNamed({ name: `${name}/` }, context).catch(() => []));
-    const subjects = [
-      ...(await appSubjectsOn(await places.terrainOf(each), context)),
-      ...(await Promise.all(folders)).flat(),
-    ];
-    return subjects.filter((subject) => backupsAt(when, backups).some((backup) => isBackupOf(backup, subject)));
+    return (await subjectsOn(each, context)).filter((subject) =>
+      backupsAt(when, backups).some((backup) => isBackupOf(backup, subject)),
+    );
   });
   const [only, ...others] = answers.flatMap(({ value }) => value);
   if (!only)
@@ -72,6 +68,20 @@ async function requireRoom(
   if (held)
     throw new OutOfBounds(`${name} holds ${held.name}, a Place of its own. Restore its other folders one by one.`);
   if (spot) await contentsOf([spot], signal);
+}
+
+/** What the backup left out has no other copy, and a repository holds all the others. */
+async function keptWithin(
+  paths: string[],
+  { excludes }: Backup,
+  { terrain: { server } }: Subject,
+  { repositories }: ToolContext,
+): Promise<string[]> {
+  const addresses = repositories.on(server).map(({ address }) => address);
+  const holder = addresses.find((address) => paths.some((path) => isWithin(path, address)));
+  if (holder) throw new Error(`That lies in the backup repository ${holder}, which Steward does not restore over.`);
+  const within = [...excludes, ...addresses].filter((each) => paths.some((path) => isWithin(each, path)));
+  return outermost([...(await inspect(server, within)).keys()]);
 }
 
 /** The running apps that use the same data, and are not stopped. */
@@ -159,6 +169,7 @@ export const restoreBackup = changeTool({
     const backup = await backupFor(subject, choice, context);
     const paths = subject.paths.filter((path) => holds(backup, path));
     await requireRoom(subject, paths, context);
+    const kept = await keptWithin(paths, backup, subject, context);
     const running = runningOf(subject.apps).map((app) => app.name);
     const sharers = await sharersOf(subject, paths, context);
     const lacking = subject.data.filter((path) => !holds(backup, path));
@@ -169,19 +180,20 @@ export const restoreBackup = changeTool({
         Server: subject.terrain.server.name,
         Snapshot: `${shortId(backup)} in ${backup.repository.name}, made on ${backup.hostname}`,
         Replaces: paths.join('\n'),
+        'Stays as it is': kept.join('\n'),
       }),
       warnings: [
         ...(sharers.length ? [`This data is also used by ${formatList(sharers)}, which Steward does not stop.`] : []),
         ...(lacking.length ? [`The backup lacks ${formatList(lacking)}, which stays as it is.`] : []),
       ],
-      impact: `${running.length ? `${formatList(running)} is stopped meanwhile. ` : ''}All that is there now, newer files too, is set aside first and kept for ${TRASH_DAYS} days. The disk needs room for both.`,
+      impact: `${running.length ? `${formatList(running)} is stopped meanwhile. ` : ''}All that is there now, newer files too, is set aside first and kept for ${TRASH_DAYS} days, to be put back by hand: a restore has no Undo. The disk needs room for both.`,
       fingerprint: [backup.id, ...subject.apps.map(({ id }) => id)].join(' '),
-      data: { subject, backup, paths, running },
+      data: { subject, backup, paths, kept, running },
     };
   },
 
-  async apply({ subject, backup, paths, running }, context) {
-    const swap = new Swap(subject, paths);
+  async apply({ subject, backup, paths, kept, running }, context) {
+    const swap = new Swap(subject, paths, kept);
     const attempt = async (): Promise<Verdict> => {
       context.progress('Unpacking the backup');
       await swap.unpack(backup, context.stop);

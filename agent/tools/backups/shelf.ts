@@ -53,7 +53,8 @@ export async function shelfOf(server: Server, { repositories, signal }: ToolCont
   return { backups: (await Promise.all(each)).flat().sort((a, b) => b.time - a.time), problems };
 }
 
-export const holds = ({ paths }: Snapshot, path: string): boolean => paths.some((saved) => isWithin(path, saved));
+export const holds = ({ paths, excludes }: Snapshot, path: string): boolean =>
+  paths.some((saved) => isWithin(path, saved)) && !excludes.some((leftOut) => isWithin(path, leftOut));
 
 /** Going by the paths, a snapshot that something else has made counts too. */
 export function isBackupOf(backup: Backup, subject: Subject): boolean {

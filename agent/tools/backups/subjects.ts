@@ -28,7 +28,7 @@ export interface Subject {
 
 const SYSTEM_FOLDER = /^\/($|(dev|proc|sys|run|var\/run|lib\/modules)($|\/)|etc($|\/(localtime|timezone)$))/;
 
-const outermost = (paths: string[]): string[] =>
+export const outermost = (paths: string[]): string[] =>
   [...new Set(paths)].filter((path, _, all) => !all.some((other) => other !== path && isWithin(path, other))).sort();
 
 /** Whether it leads to the app's name, as /mnt/user/appdata/plex does. */

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { Terrain } from '../../connections/places/terrain.ts';
 import { partOf, type Server, wholeOf } from '../../connections/server.ts';
 import { formatBytes, formatList, plural } from '../../contract/format.ts';
 import { type Finding, isProblem, type ToolResult } from '../../contract/result.ts';
@@ -106,21 +105,23 @@ function findingFor(subject: Subject, { backups, problems }: Shelf, { settings, 
 }
 
 /** Those that keep anything, and not in a closed Place. */
-export async function appSubjectsOn(terrain: Terrain, context: ToolContext): Promise<Subject[]> {
+export async function subjectsOn(server: Server, context: ToolContext): Promise<Subject[]> {
+  const terrain = await context.places.terrainOf(server);
   const groups = await appGroupsOn(terrain.server, context).catch((error) =>
     errorCode(error) === 'no_docker' ? [] : Promise.reject(error),
   );
   const subjects = groups.map((apps) =>
     subjectOfApps(apps, terrain).catch((error) => (error instanceof OutOfBounds ? [] : Promise.reject(error))),
   );
-  return (await Promise.all(subjects)).flat().filter(({ paths }) => paths.length);
+  // One that is closed, or whose folder is away, has nothing to say here.
+  const folders = context.places
+    .on(server)
+    .map(({ name }) => subjectNamed({ name: `${name}/` }, context).catch(() => []));
+  return (await Promise.all([...subjects, ...folders])).flat().filter(({ paths }) => paths.length);
 }
 
 async function surveyOf(server: Server, context: ToolContext): Promise<ToolResult> {
-  const [subjects, shelf] = await Promise.all([
-    context.places.terrainOf(server).then((terrain) => appSubjectsOn(terrain, context)),
-    shelfOf(server, context),
-  ]);
+  const [subjects, shelf] = await Promise.all([subjectsOn(server, context), shelfOf(server, context)]);
   const findings = subjects.map((subject) => findingFor(subject, shelf, context));
   const names = (...causes: string[]): string =>
     formatList(
@@ -145,15 +146,15 @@ async function surveyOf(server: Server, context: ToolContext): Promise<ToolResul
   return {
     summary: subjects.length
       ? [
-          `On ${server.title}, ${plural(subjects.length, 'app')} keep${subjects.length === 1 ? 's' : ''} data.`,
+          `These are the apps and Places on ${server.title}.`,
           ...told,
           ...(context.repositories.on(server).length ? [] : [noRepositoryOn(server)]),
         ].join(' ')
-      : `No app on ${server.title} keeps data to back up.`,
+      : `No app or Place on ${server.title} has data to back up.`,
     findings: [...unreadable, ...findings.filter((finding) => isProblem(finding) && finding.fix)],
     views: table(
       `Backups on ${server.title}`,
-      ['App', 'Last backup'],
+      ['App or Place', 'Last backup'],
       findings.map(({ target, cause, evidence }) => [target.id, cause === 'no_backup' ? 'none' : (evidence[0] ?? '')]),
     ),
   };

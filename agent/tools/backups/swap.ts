@@ -6,7 +6,7 @@ import { lineOf } from '../../connections/places/terrain.ts';
 import { binFor, makeRoomFor, newBatch, purge, trashBeside } from '../../connections/places/trash.ts';
 import type { Server } from '../../connections/server.ts';
 import { lines, type Script, sh } from '../../connections/shell/script.ts';
-import { TRASH } from '../../policy/bounds.ts';
+import { isWithin, TRASH } from '../../policy/bounds.ts';
 import type { Backup } from './shelf.ts';
 import type { Subject } from './subjects.ts';
 
@@ -27,8 +27,11 @@ export class Swap {
   readonly #server: Server;
   readonly #slots: Slot[];
   readonly #waysBack: Script[] = [];
+  readonly #kept: string[];
 
-  constructor({ terrain, spot }: Subject, paths: string[]) {
+  /** `kept` lie within the paths, and stay as they are. */
+  constructor({ terrain, spot }: Subject, paths: string[], kept: string[]) {
+    this.#kept = kept;
     const batch = newBatch();
     this.#server = terrain.server;
     this.#slots = paths.map((path, position) => {
@@ -74,6 +77,19 @@ export class Swap {
         if (areFolders) this.#waysBack.push(shift(to, from));
         await performOne(this.#server, shift(from, to));
         if (!areFolders) this.#waysBack.push(shift(to, from));
+      }
+      for (const kept of this.#kept.filter((each) => isWithin(each, path))) {
+        const inBin = bin + kept.slice(path.length);
+        // An old copy of it has just come out of the backup, at most.
+        await performOne(
+          this.#server,
+          lines([
+            makeFolders(lineOf(posix.dirname(kept)).slice(1)),
+            sh`${at(inBin)}; exists "$it" || exit; ${at(kept)}; rm -rf --one-file-system "$it"`,
+            move(inBin, kept),
+          ]),
+        );
+        this.#waysBack.push(move(kept, inBin));
       }
     }
   }

@@ -67,7 +67,7 @@ async function planOne(
 ): Promise<Draft<Work>> {
   const [source] = (await sourcesAt([from], server, context)) as [Found];
   const target = await spotAt({ path: to, server }, context);
-  const goesInto = target.entry?.type === 'folder' || (to.trimEnd().endsWith('/') && source.entry.type !== 'folder');
+  const goesInto = target.entry?.type === 'folder' || to.trimEnd().endsWith('/');
   const targets = goesInto
     ? await named(target, [posix.basename(source.path)])
     : [await spotAt({ path: to, server }, context, 'itself')];

@@ -38,9 +38,13 @@ export async function existing(spot: Spot): Promise<Found> {
   const { terrain, path, missing } = spot;
   const absent = missing[0] ?? path;
   const beside: string[] = [];
-  await terrain.walk([absent.slice(0, absent.lastIndexOf('/')) || '/'], { depth: 1 }, (entry) =>
+  const { isWhole } = await terrain.walk([absent.slice(0, absent.lastIndexOf('/')) || '/'], { depth: 1 }, (entry) =>
     beside.push(entry.path),
   );
+  if (!isWhole)
+    throw new Error(
+      `Steward's account may not look into the folder of "${spot.shown}". Allow it sudo on that server, or change the folder's permissions.`,
+    );
   const nearest = nearestNames(absent, beside.slice(0, MAX_ITEMS), 3).map((near) => `"${terrain.show(near)}"`);
   throw new Error(`There is no "${spot.shown}".${nearest.length ? ` The nearest: ${formatList(nearest)}.` : ''}`);
 }

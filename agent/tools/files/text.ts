@@ -102,6 +102,7 @@ async function planText(
     exhibits,
     title: `Overwrite ${to.shown}`,
     risky: true,
+    warnings: (to.entry?.links ?? 1) > 1 ? ['It has other hard links. Those keep the old text.'] : [],
     impact: `Its owner, mode and line ends stay. The present version is kept for ${TRASH_DAYS} days, for Undo.`,
     fingerprint: digestOf([plan.fingerprint, saved]),
   };

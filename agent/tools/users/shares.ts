@@ -158,6 +158,14 @@ const LEVELS = [
   { writable: true, words: ['writable', 'writeable', 'read write', 'write access', 'full access'], verbs: ['write'] },
 ];
 
+const unsharing = {
+  command: 'stop sharing {path} with {user}',
+  args: { path: '{path}', without: '{users}' },
+  ignoring: ['account', 'user', 'folder'],
+  findsServer: true,
+  phrasings: ['stop sharing {path} with {user}'],
+};
+
 export const setShare = changeTool({
   name: 'set_share',
   family: 'users',
@@ -170,34 +178,37 @@ export const setShare = changeTool({
     writable: z.boolean().optional(),
     label: labelSchema.optional(),
   }),
-  intents: LEVELS.map(({ writable, words, verbs }) => ({
-    command: `share {path} with {user}${words[0] && `, ${words[0]}`}`,
-    args: { path: '{path}', users: '{users}', writable },
-    ignoring: [
-      'a',
-      'with',
-      'account',
-      'user',
-      'folder',
-      'over',
-      'via',
-      'samba',
-      'smb',
-      'network',
-      'access',
-      'in',
-      'mode',
-      'of',
-    ],
-    findsServer: true,
-    phrasings: words.flatMap((level) => [
-      `share {path} {user} ${level}`,
-      `share {path} ${level} {user}`,
-      `give {user} ${level || 'access'} {path}`,
-      `create ${level} share {path} {user}`,
-      ...verbs.flatMap((verb) => [`let {user} ${verb} {path}`, `allow {user} ${verb} {path}`]),
-    ]),
-  })),
+  intents: [
+    unsharing,
+    ...LEVELS.map(({ writable, words, verbs }) => ({
+      command: `share {path} with {user}${words[0] && `, ${words[0]}`}`,
+      args: { path: '{path}', users: '{users}', writable },
+      ignoring: [
+        'a',
+        'with',
+        'account',
+        'user',
+        'folder',
+        'over',
+        'via',
+        'samba',
+        'smb',
+        'network',
+        'access',
+        'in',
+        'mode',
+        'of',
+      ],
+      findsServer: true,
+      phrasings: words.flatMap((level) => [
+        `share {path} {user} ${level}`,
+        `share {path} ${level} {user}`,
+        `give {user} ${level || 'access'} {path}`,
+        `create ${level} share {path} {user}`,
+        ...verbs.flatMap((verb) => [`let {user} ${verb} {path}`, `allow {user} ${verb} {path}`]),
+      ]),
+    })),
+  ],
   label: ({ path }) => `Share ${path}`,
 
   async prepare({ users: wanted = [], without: unwanted = [], writable, label, ...query }, context) {

@@ -1,7 +1,7 @@
 // What has to reach a tool letter for letter is lifted out of a message before that is cut into words.
 import type { Json } from '../../../contract/result.ts';
 import { END, LITERALS, type Literal, type LiteralPattern, type Names, placeholderOf } from './literal-kinds.ts';
-import { nasPatterns } from './nas-literals.ts';
+import { GLUE, nasPatterns, withNamesGlued } from './nas-literals.ts';
 
 export interface Lifted {
   /** With `{url}` and the like in place of each. */
@@ -10,7 +10,7 @@ export interface Lifted {
   values: [Literal, string][];
 }
 
-const NAME = String.raw`(?:[a-z\d](?:[a-z\d-]{0,62})\.){1,10}(?!(?:ya?ml|json|log|conf|env|txt|sh|db|js|py)\b)[a-z]{2,24}`;
+const NAME = String.raw`(?:[a-z\d](?:[a-z\d-]{0,62})\.){1,10}(?!(?:ya?ml|json|log|conf|env|txt|sh|db|js|py|mkv|mp[34]|avi|mov|flac|jpe?g|png|heic|pdf|docx?|xlsx?|csv|iso|zip|tar|gz|rar|bak|srt)\b)[a-z]{2,24}`;
 const RUN = String.raw`(?<=\b(?:run|execute|exec))`;
 
 const COMMANDS: LiteralPattern[] = [
@@ -58,7 +58,8 @@ export function liftLiterals(
   isAName: (text: string, literal: Literal) => boolean,
 ): Lifted {
   const found: [Literal, string][] = [];
-  const patterns = [...COMMANDS, ...(message.length > REQUEST_LENGTH ? [] : nasPatterns(names)), ...ADDRESSES];
+  const isRequest = message.length <= REQUEST_LENGTH;
+  const patterns = [...COMMANDS, ...(isRequest ? nasPatterns(names) : []), ...ADDRESSES];
   // Numbered for now, since a later pattern may match ahead of an earlier one.
   const marked = patterns.reduce(
     (text, [literal, pattern, valueFrom = (first) => first]) =>
@@ -66,19 +67,20 @@ export function liftLiterals(
         const value = valueFrom(...rest.slice(0, -2).filter(Boolean));
         return value.includes('\0') || isAName(value, literal)
           ? whole
-          : `\0${found.push([literal, value.trim()]) - 1}\0`;
+          : `\0${found.push([literal, value.replaceAll(GLUE, ' ').trim()]) - 1}\0`;
       }),
-    message.replaceAll('\0', ''),
+    (isRequest ? withNamesGlued(message, names) : message).replaceAll('\0', ''),
   );
   const values: Lifted['values'] = [];
   const text = marked.replace(/\0(\d+)\0/g, (_, at, offset) => {
     const [kind, value] = found[at] as [Literal, string];
     const isSecondPath = kind === 'path' && values.at(-1)?.[0] === 'path' && LEADS_TO.test(marked.slice(0, offset));
     const literal = isSecondPath ? 'target' : kind;
-    values.push([literal, value]);
+    const goesInto = isSecondPath && /into \D{0,4}$/i.test(marked.slice(0, offset));
+    values.push([literal, goesInto ? value.replace(/\/?$/, '/') : value]);
     return ` ${placeholderOf(literal)} `;
   });
-  return { text, values };
+  return { text: text.replaceAll(GLUE, ' '), values };
 }
 
 /** Takes those that stand in a clause off the front of the list. Of two of a kind, the first counts. */

@@ -43,7 +43,14 @@ function placePatterns({ places, others }: Names): LiteralPattern[] {
     ],
     ['match', after(finds, `(?:file )?(${QUOTED}|${FILE_NAME}|\\S*\\*\\S*?)(?: files)?(?= in |${LAST})`), unquoted],
     ['match', after(`search ${THE}${path}(?: folder)? for `, `(.+?)${LAST}`), unquoted],
-    ['label', after('rename .{1,300} (?:to|as) ', `(${QUOTED}|[^\\0]+?)${LAST}`), unquoted],
+    [
+      'label',
+      after(
+        'rename .{1,300} (?:to|as) ',
+        String.raw`(${QUOTED}|(?:(?!(?:and|then|but|if)\b)[^\s,.\0]+ ){1,5}${FILE_NAME}|[^\s\0]+?)${END}`,
+      ),
+      unquoted,
+    ],
     ['label', after('(?:add|make) \\S+ .{0,30}place (?:called |named )?', `(?!called|named)(.+?)${LAST}`), unquoted],
     ['path', new RegExp(`["“](${place}(?:/[^"”]*)?)["”]`, 'gi'), asPlace],
     ['path', after('(?:folder|directory) (?:called |named )?', `(?!called|named)(${QUOTED}|[\\w-]+)${within}`), joined],
@@ -52,7 +59,11 @@ function placePatterns({ places, others }: Names): LiteralPattern[] {
       new RegExp(String.raw`(?<=^|\s)(${QUOTED}|${FILE_NAME}|(?<=the )[\w-]+(?= folder))(?: folder)?${within}`, 'gi'),
       joined,
     ],
-    ['path', new RegExp(String.raw`(?<=^|[\s(])(${path}) (?:folder|directory|ordner)\b`, 'gi'), asPlace],
+    [
+      'path',
+      new RegExp(String.raw`(?<=^|[\s(])(${path}) (?:folder|directory|ordner)\b`, 'gi'),
+      (name) => (name.includes('/') ? `${name}/` : asPlace(name)),
+    ],
     ['path', after(`(?:in|into|under|inside) ${THE}`, `(${place})${END}`), asPlace],
     [
       'path',
@@ -72,7 +83,7 @@ const accountPatterns: LiteralPattern[] = [
       `(?!us |you )(${ACCOUNTS})(?= (?:account )?(?:to )?(?:read|see|view|access|write) .{0,12}\\0)`,
     ),
   ],
-  ['user', after(`share .{1,300} (?:with|for|to) ${THE}(?:${USER} )?`, `(${ACCOUNTS})${END}`)],
+  ['user', after(`shar(?:e|ing) .{1,300} (?:with|for|to) ${THE}(?:${USER} )?`, `(${ACCOUNTS})${END}`)],
   ['user', after(`give ${THE}(?:${USER} )?`, `(${ACCOUNTS})(?= .{0,25}access)`)],
   [
     'user',
@@ -112,6 +123,16 @@ const backupPatterns = ({ servers }: Names): LiteralPattern[] => [
     ),
   ],
 ];
+
+/** Stands for a space within a name while the patterns run. */
+export const GLUE = '\u0001';
+
+/** In "Photos/Mum and Dad" or "rename it to Tom and Jerry.mkv", the capitals show that the name goes on. */
+export const withNamesGlued = (message: string, { places }: Names): string =>
+  message.replace(
+    /(?<=\w\/[^\s/."]+|\b[Rr]ename .{1,300} (?:to|as) \p{Lu}[^\s.]*)(?: (?:and |& )?(?!I\b)[\p{Lu}\d(][^\s/,]*(?![^\s,]))+/gu,
+    (rest) => (places.some((place) => rest.includes(`and ${place}`)) ? rest : rest.replaceAll(' ', GLUE)),
+  );
 
 export const nasPatterns = (names: Names): LiteralPattern[] => [
   ['repository', new RegExp(String.raw`\b((?:sftp|s3):\S+?)${END}`, 'gi')],

@@ -8,6 +8,7 @@ import { isSameCall, type Recall } from '../recall.ts';
 import { calling, type Understanding, type Wish } from '../wish.ts';
 import { type Clause, clausesOf } from './clauses.ts';
 import { detailsIn } from './details.ts';
+import { confirmedFirst, isCourtesy, withOneMorePath } from './file-commands.ts';
 import { asksForFixesOf, goingAhead } from './go-ahead.ts';
 import { callFor, type IntentIndex, type Option } from './intent-index.ts';
 import { type Context, interpret } from './interpret.ts';
@@ -124,6 +125,7 @@ function read(
   const prohibitions: Clause[] = [];
   const spared: string[] = [];
   let asksForFix = false;
+  let hasAside = false;
   for (const clause of clauses) {
     if (
       !clause.isNegated &&
@@ -147,9 +149,12 @@ function read(
       namesServer: clause.servers.length > 0,
       details: takeLiterals(clause.words, literals),
     };
-    if (allowed) {
+    const extended = withOneMorePath(asked.at(-1), clause, context.details);
+    if (extended) asked = asked.with(-1, extended);
+    else if (allowed) {
       const isJustAServer = allowed.servers.length > 0 && ONLY_A_SERVER.test(allowed.words.join(' '));
       const wishes = isJustAServer ? [calling(sameElsewhere(index, earlier))] : wishesIn(allowed, targets, context);
+      hasAside ||= !isCourtesy(allowed) && !wishes.some((wish) => wish.type === 'call' && !wish.isGuess);
       asked.push(...wishes.flatMap((wish) => aimAtServers(wish, serversIn(allowed, wish), whereabouts)));
     } else {
       targets.mentionInPassing(clause.mentions);
@@ -158,7 +163,9 @@ function read(
     asksForFix ||= !forbids && !clause.isMusing && ASKS_FOR_FIX.test(withoutOpening(clause.words));
   }
 
-  const definite = withoutPreamble(withoutAsides(asked.filter(isDefinite), index), index);
+  const definite = withoutPreamble(withoutAsides(asked.filter(isDefinite), index), index).map((wish) =>
+    hasAside || prohibitions.length ? confirmedFirst(wish, index) : wish,
+  );
   const wishes = definite.length
     ? definite
     : prohibitions.length

@@ -3,7 +3,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { basename } from 'node:path';
 import { getLlama, getLlamaGpuTypes, InsufficientMemoryError, LlamaLogLevel, type LlamaModel } from 'node-llama-cpp';
 import { formatBytes, messageOf } from '../../../contract/format.ts';
-import type { ModelReply, ModelRequest, ModelStream } from '../../model.ts';
+import { ContextOverflow, type ModelReply, type ModelRequest, type ModelStream } from '../../model.ts';
 import type { LoadOptions, Tasks } from '../protocol.ts';
 import { callTools } from './call-tools.ts';
 import { Lane } from './lane.ts';
@@ -91,10 +91,11 @@ export class Engine {
     const lane = await this.#lane(request);
     const prompt = this.#prompter.render(request);
     if (prompt.tokens.length >= lane.window - 32) {
-      throw new Error(
+      throw new ContextOverflow(
         `This needs ${prompt.tokens.length} tokens, and the model's window holds ${lane.window}. Ask something shorter, or raise the window in Settings.`,
       );
     }
+    stream.emit({ type: 'request.sent', to: 'the built-in model', body: this.#model.detokenize(prompt.tokens, true) });
     const before = lane.tokensEvaluated;
     await lane.startWith(this.#prompter.fixedPrefix(request), stream);
     const maxTokens = Math.min(request.maxTokens ?? Infinity, lane.window - prompt.tokens.length - 1);

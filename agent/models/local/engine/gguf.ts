@@ -20,6 +20,7 @@ export async function inspectGguf(path: string): Promise<GgufTraits> {
   }
   return {
     hasTools: /\btools\b/.test(info.metadata.tokenizer.chat_template ?? ''),
+    thinks: /<think>|enable_thinking|reasoning_effort/.test(info.metadata.tokenizer.chat_template ?? ''),
     trainedWindow: info.architectureMetadata.context_length ?? ASSUMED_WINDOW,
   };
 }

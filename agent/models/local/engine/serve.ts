@@ -1,6 +1,6 @@
 import { messageOf } from '../../../contract/format.ts';
 import { Slots } from '../../../support/slots.ts';
-import type { ModelStream } from '../../model.ts';
+import { ContextOverflow, type ModelStream } from '../../model.ts';
 import type { Channel, FromModel, Task, ToModel } from '../protocol.ts';
 import { Engine } from './engine.ts';
 import { inspectGguf } from './gguf.ts';
@@ -33,7 +33,8 @@ export function serve(channel: Channel<ToModel, FromModel>): void {
       )
       .then(
         (value) => channel.send({ id, type: 'done', value }),
-        (error) => channel.send({ id, type: 'failed', message: messageOf(error) }),
+        (error) =>
+          channel.send({ id, type: 'failed', message: messageOf(error), isOverflow: error instanceof ContextOverflow }),
       )
       .finally(() => aborts.delete(id));
   });

@@ -1,0 +1,37 @@
+import type { Settings } from '../contract/settings.ts';
+import type { UsageLedger } from '../store/usage.ts';
+import { DailyLimitReached, estimatedUsage, type Model } from './model.ts';
+
+/** Counts each request, and makes none once the day's limit is reached. Every model is used through this. */
+export const metered = (model: Model, ledger: UsageLedger, settings: () => Settings): Model => ({
+  info: model.info,
+  warm: model.warm?.bind(model),
+
+  async respond(request, { signal, emit }) {
+    const [{ dailyTokens = Infinity }, { input, output }] = [settings().limits, ledger.today()];
+    if (input + output >= dailyTokens)
+      throw new DailyLimitReached(
+        `Today's limit of ${dailyTokens.toLocaleString('en')} tokens is used up. It starts again at midnight UTC. Until then, raise it under Settings → Advanced, or choose No model.`,
+      );
+    let written = '';
+    // A request that is given up reports no usage, and is paid for all the same.
+    const countGuess = (): void => ledger.add(estimatedUsage(request, written));
+    signal.addEventListener('abort', countGuess);
+    try {
+      const reply = await model.respond(request, {
+        signal,
+        emit(change) {
+          if (change.type === 'text.delta' || change.type === 'reasoning.delta') written += change.text;
+          emit(change);
+        },
+      });
+      if (reply.usage && !signal.aborted) ledger.add(reply.usage);
+      return reply;
+    } catch (error) {
+      if (written && !signal.aborted) countGuess();
+      throw error;
+    } finally {
+      signal.removeEventListener('abort', countGuess);
+    }
+  },
+});

@@ -1,0 +1,127 @@
+// Anthropic's own API. Its compatible one has no prompt caching, and ignores the effort.
+import type {
+  ContentBlock,
+  ContentBlockParam,
+  MessageCreateParamsStreaming,
+  MessageParam,
+  OutputConfig,
+  RawMessageStreamEvent,
+  ThinkingConfigParam,
+  Tool,
+  Usage,
+} from '@anthropic-ai/sdk/resources/messages';
+import { type Message, parseCall, userText } from '../model.ts';
+import type { Exchange, Protocol } from './endpoint.ts';
+import { brokeOff, failureInStream } from './errors.ts';
+import { send } from './transport.ts';
+import { Writing } from './writing.ts';
+
+const BUDGETS: Record<string, number> = { low: 1024, medium: 4096, high: 16_000 };
+const ASSUMED_OUTPUT = 8192;
+const MOST_OUTPUT = 32_000;
+const CACHED = { type: 'ephemeral' } as const;
+
+function blocksOf(message: Message): ContentBlockParam[] {
+  if (message.role === 'user') return [{ type: 'text', text: userText(message) }];
+  if (message.role === 'tool') return [{ type: 'tool_result', tool_use_id: message.step.id, content: message.text }];
+  return [
+    ...((message.replay?.data ?? []) as ContentBlockParam[]),
+    ...(message.text.trim() ? [{ type: 'text' as const, text: message.text }] : []),
+    ...message.calls.map(({ id, tool, args }) => ({ type: 'tool_use' as const, id, name: tool, input: args })),
+  ];
+}
+
+/** The results of one reply's calls have to share one message. */
+function wireMessages(messages: Message[]): MessageParam[] {
+  const merged: { role: 'user' | 'assistant'; content: ContentBlockParam[] }[] = [];
+  for (const message of messages) {
+    const role = message.role === 'assistant' ? 'assistant' : 'user';
+    const last = merged.at(-1);
+    if (last?.role === role) last.content.push(...blocksOf(message));
+    else merged.push({ role, content: blocksOf(message) });
+  }
+  return merged;
+}
+
+function thinkingFor({ level, model }: Exchange): ThinkingConfigParam | undefined {
+  if (!level) return undefined;
+  if (level === 'none') return { type: 'disabled' };
+  return model.thinksByBudget
+    ? { type: 'enabled', budget_tokens: BUDGETS[level] ?? 1024 }
+    : { type: 'adaptive', display: 'summarized' };
+}
+
+function bodyOf(exchange: Exchange): MessageCreateParamsStreaming {
+  const { model, level, system, messages, tools, format, maxTokens } = exchange;
+  const thinking = thinkingFor(exchange);
+  const effort = thinking?.type === 'adaptive' ? (level as OutputConfig['effort']) : undefined;
+  return {
+    model: model.id,
+    stream: true,
+    max_tokens: maxTokens ?? Math.min(model.maxOutput ?? ASSUMED_OUTPUT, MOST_OUTPUT),
+    // One mark for what all chats share, and one that follows the end of this chat.
+    system: [{ type: 'text', text: system, cache_control: CACHED }],
+    cache_control: CACHED,
+    messages: wireMessages(messages),
+    tools: tools.length
+      ? tools.map(({ name, description, parameters }) => ({
+          name,
+          description,
+          input_schema: parameters as Tool.InputSchema,
+        }))
+      : undefined,
+    thinking,
+    output_config: effort || format ? { effort, format: format && { type: 'json_schema', schema: format } } : undefined,
+  };
+}
+
+export const anthropicMessages: Protocol = async (exchange, stream) => {
+  const { Stream } = await import('@anthropic-ai/sdk/streaming');
+  const { endpoint } = exchange;
+  const response = await send(
+    endpoint,
+    { url: `${endpoint.baseUrl}/messages`, body: JSON.stringify(bodyOf(exchange)) },
+    stream,
+  );
+  const writing = new Writing(stream.emit);
+  const blocks: (ContentBlock & { written?: string })[] = [];
+  const counts: Partial<Record<keyof Usage, number>> = {};
+  let stopReason: string | null = null;
+  for await (const event of Stream.fromSSEResponse<RawMessageStreamEvent>(response, new AbortController())) {
+    const usage =
+      event.type === 'message_start' ? event.message.usage : event.type === 'message_delta' ? event.usage : {};
+    Object.assign(counts, Object.fromEntries(Object.entries(usage ?? {}).filter(([, count]) => count)));
+    if (event.type === 'message_delta') stopReason = event.delta.stop_reason;
+    if (event.type === 'content_block_start') blocks[event.index] = event.content_block;
+    if (event.type !== 'content_block_delta') continue;
+    const [block, { delta }] = [blocks[event.index], event];
+    if (delta.type === 'text_delta') writing.write(delta.text);
+    if (delta.type === 'input_json_delta' && block) block.written = (block.written ?? '') + delta.partial_json;
+    if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
+    if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
+      block.thinking += delta.thinking;
+      writing.think(delta.thinking);
+    }
+  }
+  if (!stopReason) throw brokeOff();
+  if (stopReason === 'refusal') throw failureInStream('The model refused to go on');
+  if (stopReason === 'model_context_window_exceeded') throw failureInStream('The answer exceeds the context window');
+  const {
+    input_tokens: fresh = 0,
+    cache_read_input_tokens: cached = 0,
+    cache_creation_input_tokens: saved = 0,
+    output_tokens: output = 0,
+  } = counts;
+  const thinking = blocks.filter(
+    (block) => block.type === 'redacted_thinking' || (block.type === 'thinking' && block.signature),
+  );
+  return {
+    text: writing.finish(),
+    calls: blocks.flatMap((block) =>
+      block.type === 'tool_use' ? [parseCall(block.name, block.written || block.input)] : [],
+    ),
+    usage: { input: fresh + cached + saved, output, cached },
+    replay: thinking.length ? thinking : undefined,
+    wasCut: stopReason === 'max_tokens',
+  };
+};

@@ -1,0 +1,20 @@
+import type { ReactElement } from 'react';
+import { type Turn, totalUsage, usageText } from '../../agent/contract/turn.ts';
+import { useApp } from '../state/app.ts';
+
+export function UsageLine({ turns }: { turns: Turn[] }): ReactElement {
+  const today = useApp((app) => app.today);
+  const limit = useApp(({ settings }) => settings.limits.dailyTokens);
+  const chat = totalUsage(turns.flatMap(({ rounds }) => rounds.map(({ usage }) => usage)));
+  const used = today.input + today.output;
+  return (
+    <p className="usage muted">
+      {chat.input > 0 && <span>This chat: {usageText(chat)}</span>}
+      {(used > 0 || limit) && (
+        <span className={limit && used >= limit ? 'toned critical' : undefined}>
+          Today (UTC): {usageText(today, limit)}
+        </span>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,63 @@
+import { X } from 'lucide-react';
+import { Children, type ReactElement, useEffect, useState } from 'react';
+import { formatBytes, revealHidden } from '../../agent/contract/format.ts';
+import type { SentRequest } from '../../agent/contract/turn.ts';
+import { send } from '../state/bridge.ts';
+import { Failure } from '../ui/feedback.tsx';
+import { Button, IconButton } from '../ui/inputs.tsx';
+import { useTask } from '../ui/use-task.ts';
+
+const laidOut = (body: string): string =>
+  body.startsWith('{') ? JSON.stringify(JSON.parse(body), undefined, 2) : body;
+
+const asModal = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
+
+function SentDialog({ turnId, onClose }: { turnId: string; onClose(): void }): ReactElement {
+  const [{ value: requests, error }, track] = useTask<SentRequest[]>();
+  useEffect(() => track(send('chat.sent', { turnId })), [turnId, track]);
+  return (
+    <dialog className="sent" aria-label="What was sent" ref={asModal} onClose={onClose}>
+      <div className="stack">
+        <header className="inline">
+          <h2 className="grow">What was sent</h2>
+          <IconButton icon={X} label="Close" onClick={onClose} />
+        </header>
+        <Failure of={error} />
+        <p className="muted">
+          {requests?.length === 0
+            ? 'No request to a model is on record for this answer.'
+            : 'Each request in full, laid out for reading. A key travels in a header, which is not kept.'}
+        </p>
+        {Children.toArray(
+          requests?.map(({ to, body }, at) => (
+            <figure className="exhibit">
+              <figcaption className="inline muted">
+                <span className="grow">
+                  {at + 1} of {requests.length}, to {to} ({formatBytes(new Blob([body]).size)})
+                </span>
+                <Button kind="quiet" onClick={() => navigator.clipboard.writeText(body)}>
+                  Copy
+                </Button>
+              </figcaption>
+              <pre>
+                <span>{revealHidden(laidOut(body))}</span>
+              </pre>
+            </figure>
+          )),
+        )}
+      </div>
+    </dialog>
+  );
+}
+
+export function WhatWasSent({ turnId }: { turnId: string }): ReactElement {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" className="text-button muted" onClick={() => setOpen(true)}>
+        What was sent
+      </button>
+      {isOpen && <SentDialog turnId={turnId} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
