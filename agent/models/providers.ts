@@ -56,9 +56,9 @@ export class Providers {
     };
     const position = providers.findIndex(({ id }) => id === provider.id);
     const before = providers[position];
+    this.#settings.update({ providers: before ? providers.with(position, provider) : [...providers, provider] });
     if (key) await this.#secrets.set(accountOf(provider), key);
     if (before && accountOf(before) !== accountOf(provider)) await this.#secrets.remove(accountOf(before));
-    this.#settings.update({ providers: before ? providers.with(position, provider) : [...providers, provider] });
     return this.#status(provider);
   }
 

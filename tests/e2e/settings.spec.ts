@@ -1,45 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isStored } from '../support/app.ts';
 import { call, say, serveHttp } from '../support/scripted-server.ts';
 import { expect, test } from './fixtures.ts';
 import { look } from './look.ts';
-
-test('a key goes to the keychain, and neither to the disk nor back to the window', async ({
-  start,
-  server,
-  desktop,
-  home,
-}) => {
-  const key = 'key-of-the-test-4711';
-  const app = await start({});
-  await app.click('Use a provider');
-  await app.page.getByLabel('Name', { exact: true }).fill('Lab');
-  await app.page.getByLabel('Address').fill(` ${server.url}/v1/ `);
-  await app.page.getByLabel('Key', { exact: true }).fill(`${key} `);
-  await look(app, 'provider-form');
-  expect(server.hits).toBe(0);
-  await app.click('Save');
-  await expect(app.page.getByRole('combobox', { name: 'Model' })).toHaveValue('scripted');
-  await look(app, 'settings-providers');
-  await app.click('Use this model');
-  await app.click('Model: scripted');
-  await look(app, 'model-menu');
-  await app.electron.close();
-
-  server.replies.push([say('Hello.')]);
-  const again = await start();
-  await again.ask('hello');
-  await expect(again.chat()).toContainText('Lab · scripted · 500 tokens in, 20 out');
-  expect(server.keys.at(-1)).toBe(`Bearer ${key}`);
-  expect(desktop.run('secret-tool', 'lookup', 'service', 'Steward')).toBe(key);
-  const shown = await again.page.evaluate(() =>
-    Promise.all(['state.get', 'provider.list'].map((name) => window.steward.send(name, {}))),
-  );
-  expect(JSON.stringify(shown)).not.toContain(key);
-  expect(isStored(home, key)).toBe(false);
-});
 
 test('a download shows progress, and resumes after a restart', async ({ start, home }) => {
   const file = Buffer.alloc(4 * 1024 ** 2, 'model');

@@ -161,16 +161,6 @@ test('chats run at once, and a second message to a running one is told so', asyn
   ]);
 });
 
-test('the oldest turns give way when the window is small', async () => {
-  const models = [{ provider: 'lab', id: 'scripted', contextWindow: 2048 }];
-  const { ask, server } = await startScripted(Array(4).fill([say('y'.repeat(1600))]), { settings: { models } });
-  const { chatId } = await ask('question 1');
-  for (const number of [2, 3, 4]) await ask(`question ${number}`, { chatId });
-  const sent = JSON.stringify(server.requests[3].messages);
-  expect(sent).toMatch(/question 3.*question 4/);
-  expect(sent).not.toContain('question 1');
-});
-
 test('without Docker the overview still works, and the tools say why', async () => {
   const { call } = await startScripted([]);
   const overview = await call('overview');

@@ -56,6 +56,14 @@ interface PartialCall {
 
 const isWholeJson = (written: string): boolean => written.trim() !== '' && !parseCall('', written).problem;
 
+/** Some servers repeat the name with each part, and even change the id. */
+function isAnother(open: PartialCall, name: string, id: CallDelta['id'], piece: string): boolean {
+  const opens = piece.trimStart().startsWith('{');
+  if (name !== open.name) return true;
+  if (!id || id === open.id) return opens && isWholeJson(open.written);
+  return !piece || (open.written ? opens : isWholeJson(piece));
+}
+
 /** Signed thinking streams in fragments, and its signature comes with the last. Other blocks come whole. */
 function addFragment(blocks: Json[], fragment: Json): void {
   const last = blocks.at(-1);
@@ -139,12 +147,7 @@ export class ChatReply {
     const piece = typeof part === 'object' && part ? JSON.stringify(part) : String(part ?? '');
     const atIndex = this.#calls.filter((open) => typeof index !== 'number' || open.index === index);
     let call = atIndex.findLast((open) => id && open.id === id) ?? atIndex.at(-1);
-    const isAnother = (open: PartialCall): boolean =>
-      name !== open.name ||
-      (isWholeJson(open.written)
-        ? piece.trim() !== '' || Boolean(id && id !== open.id)
-        : !open.written && isWholeJson(piece) && Boolean(id && id !== open.id));
-    if (!call || (name && call.name && isAnother(call))) {
+    if (!call || (name && call.name && isAnother(call, name, id, piece))) {
       call = { index: index ?? undefined, name: '', written: '' };
       this.#calls.push(call);
     }

@@ -64,7 +64,7 @@ async function withRuntime<Value>(
       signal,
     );
   } catch (error) {
-    throw /\b401\b|not authenticated|authentication/i.test(String(error))
+    throw /\b401\b|not authenticated|authentication|OAuth token/i.test(String(error))
       ? new Refusal(401, 'GitHub does not accept the sign-in')
       : error;
   } finally {
