@@ -72,10 +72,10 @@ test.each([
   ],
   ['mistral', 'model 128000 0 L', 'high', { reasoning_effort: 'high' }],
   ['copilot', 'auto, model 100000 900000 S L', 'high', { reasoning_effort: 'high' }],
-  ['ollama', 'far 16384 40960 0 elsewhere, model 16384 40960 0', 'none', { think: false }],
-  ['lmstudio', 'model 12000 0', 'none', { reasoning_effort: 'none' }],
-  ['litellm', 'model 64000 S M L elsewhere', 'medium', { reasoning_effort: 'medium' }],
-  ['compatible', 'model 24000', 'medium', { reasoning_effort: 'medium' }],
+  ['ollama', 'far 16384 40960 0, model 16384 40960 0 private', 'none', { think: false }],
+  ['lmstudio', 'model 12000 0 private', 'none', { reasoning_effort: 'none' }],
+  ['litellm', 'model 64000 S M L', 'medium', { reasoning_effort: 'medium' }],
+  ['compatible', 'model 24000 private', 'medium', { reasoning_effort: 'medium' }],
 ])('%s lists "%s", and is sent the effort %s', async (kind, expected, effort, sent) => {
   const { steward, server, ask } = await startOn(kind);
   const described = (facts) =>
@@ -85,7 +85,7 @@ test.each([
       facts.longWindow,
       ...effortsOf(facts).map((each) => EFFORTS[each].letter),
       facts.callsTools === false && 'guided',
-      !facts.isPrivate && 'elsewhere',
+      facts.isPrivate && 'private',
     ]
       .filter(Boolean)
       .join(' ');

@@ -16,6 +16,7 @@ export interface Entry {
   links: number;
   /** In octal. */
   mode: string;
+  /** By name from `inspect`, and by number from `walk`. */
   owner: string;
   group: string;
   /** Changes with the content, and not with a move. */
@@ -30,7 +31,9 @@ export interface Entry {
 export const FILE_RIGHTS = 'root if allowed';
 
 const TYPES: Record<string, Entry['type']> = { f: 'file', d: 'folder', l: 'link', x: 'closed' };
-const FIELDS = String.raw`/%s/%T@/%C@/%D:%i/%n/%m/%u/%g/%p\0`;
+const FIELDS = String.raw`/%s/%T@/%C@/%D:%i/%n/%m/%U/%G/%p\0`;
+/** Looking up the names takes three times as long as all the rest of a walk. */
+const FIELDS_WITH_NAMES = FIELDS.replace('%U/%G', '%u/%g');
 
 function entryIn(record: string): Entry {
   const fields = record.split('/', 9);
@@ -82,7 +85,7 @@ const finding = (expression: Script): Script =>
 /** By path, for those that exist. A link is not followed. */
 export async function inspect(server: Server, paths: string[]): Promise<Map<string, Entry>> {
   const entries = new Map<string, Entry>();
-  const script = finding(sh`-maxdepth 0 \( -writable -printf + -o -printf - \) -printf ${`%y${FIELDS}`}`);
+  const script = finding(sh`-maxdepth 0 \( -writable -printf + -o -printf - \) -printf ${`%y${FIELDS_WITH_NAMES}`}`);
   await eachRecord(overPaths(server, script, [...new Set(paths)]), '\0', (record) => {
     const entry = record && entryIn(record.slice(1));
     if (entry) entries.set(entry.path, { ...entry, isWritable: record.startsWith('+') });

@@ -1,4 +1,4 @@
-import type { ModelFacts, ProviderKind } from '../../../contract/providers.ts';
+import { type ModelFacts, PROVIDER_PRESETS, type ProviderKind } from '../../../contract/providers.ts';
 import { byVersion } from '../../../support/text.ts';
 import { copilotModels } from '../copilot.ts';
 import { type Endpoint, isOnLan } from '../endpoint.ts';
@@ -30,8 +30,8 @@ const LISTINGS: Record<ProviderKind, Listing[]> = {
 
 /** Asks a provider what its models are. With `only`, the others may be left out. */
 export async function listModels(endpoint: Endpoint, only?: string): Promise<ModelFacts[]> {
-  // LiteLLM is mostly a way to the cloud.
-  const isPrivate = isOnLan(endpoint) && endpoint.kind !== 'litellm';
+  // LiteLLM is mostly a way to the cloud, and so is a cloud service at a local address.
+  const isPrivate = isOnLan(endpoint) && endpoint.kind !== 'litellm' && !PROVIDER_PRESETS[endpoint.kind].needsKey;
   let failure: unknown;
   for (const listing of LISTINGS[endpoint.kind]) {
     try {
