@@ -10,16 +10,25 @@ import { Repositories } from './connections/backups/repositories.ts';
 import { Homelab } from './connections/homelab.ts';
 import { Places } from './connections/places/places.ts';
 import { Servers } from './connections/servers.ts';
-import { BUILT_IN, type ModelRef, type Settings } from './contract/settings.ts';
+import type { Dashboard } from './connections/services/dashboard.ts';
+import { Listings } from './connections/services/listings.ts';
+import { Services } from './connections/services/services.ts';
+import type { ToolCall } from './contract/result.ts';
+import { BUILT_IN, isSameName, type ModelRef, NO_MODEL, type Settings } from './contract/settings.ts';
+import type { Step } from './contract/turn.ts';
 import { Network, type Wires } from './host/network.ts';
 import { type Keychain, Secrets } from './host/secrets.ts';
 import { type OpenStore, SettingsFile } from './host/settings-file.ts';
 import { Conversations } from './loop/conversations.ts';
+import { resultText } from './loop/history.ts';
+import { McpEndpoint } from './mcp-server/endpoint.ts';
+import { McpTokens } from './mcp-server/tokens.ts';
 import { ModelChooser } from './models/chooser.ts';
 import { worldOf } from './models/guided/world.ts';
 import { ModelHost } from './models/local/host.ts';
 import { ModelLibrary } from './models/local/library.ts';
 import type { ModelProcess } from './models/local/protocol.ts';
+import type { Model } from './models/model.ts';
 import { Providers } from './models/providers.ts';
 import { ChatGrants } from './policy/grants.ts';
 import { Redactor } from './policy/redactor.ts';
@@ -31,8 +40,11 @@ import { SentLog } from './store/sent.ts';
 import { UsageLedger } from './store/usage.ts';
 import { Events } from './support/events.ts';
 import { typedPath } from './support/paths.ts';
-import { FAMILIES } from './tools/families.ts';
+import { currentFamilies } from './tools/families.ts';
 import { Gateway } from './tools/gateway.ts';
+import { forgetTrust } from './tools/services/forget-trust.ts';
+import { Follower } from './tools/services/hsi/follower.ts';
+import { prefixOf } from './tools/services/naming.ts';
 import { Toolbox } from './tools/toolbox.ts';
 import { Actions } from './view/actions.ts';
 
@@ -48,7 +60,7 @@ export interface Ports {
 /** The composition root: the whole agent, wired up. */
 export class Steward {
   readonly events = new Events();
-  readonly toolbox = new Toolbox(FAMILIES);
+  readonly toolbox: Toolbox;
   readonly redactor = new Redactor();
   readonly settings: SettingsFile;
   readonly network: Network;
@@ -63,6 +75,9 @@ export class Steward {
   readonly repositories: Repositories;
   readonly servers: Servers;
   readonly homelab: Homelab;
+  readonly services: Services;
+  readonly follower: Follower;
+  readonly mcp: McpEndpoint;
   readonly gateway: Gateway;
   readonly actions: Actions;
   readonly conversations: Conversations;
@@ -78,7 +93,7 @@ export class Steward {
   onModelsChange = (): void => {};
 
   constructor({ home, openStore, keychain, startModelProcess, wires }: Ports) {
-    const { events, toolbox, redactor } = this;
+    const { events, redactor } = this;
     this.settings = new SettingsFile(home, openStore);
     const settings = (): Settings => this.settings.read();
     const network = new Network(() => settings().offline, wires);
@@ -105,8 +120,22 @@ export class Steward {
     this.places = new Places(this.settings, homelab, home);
     this.repositories = new Repositories({ settings: this.settings, homelab, secrets, network });
     const { places, repositories } = this;
+    const services = new Services({
+      settings: this.settings,
+      secrets,
+      network,
+      redactor,
+      listings: new Listings(this.#database),
+      forgetGrants: (service, tools) => forgetTrust({ settings: this.settings, grants }, service, tools),
+    });
+    this.services = services;
+    const dashboards = (name?: string): Dashboard[] => this.dashboards(name);
+    const discoverTools = (): Promise<void> => services.discover();
+    const toolbox = new Toolbox(currentFamilies(services, () => this.settings.readIfSound()));
+    this.toolbox = toolbox;
+
     const consents = new Consents({ requests, audit, grants, redactor, settings });
-    const changes = new ChangePath({ consents, audit, proposals, redactor });
+    const changes = new ChangePath({ consents, audit, proposals, requests, redactor });
     this.#changes = changes;
     this.gateway = new Gateway({
       toolbox,
@@ -117,6 +146,7 @@ export class Steward {
       chats,
       audit,
       homelab,
+      dashboards,
       places,
       repositories,
       network,
@@ -127,7 +157,7 @@ export class Steward {
     this.actions = new Actions(this.gateway);
 
     const onChange = (): void => this.onModelsChange();
-    const world = worldOf(toolbox.tools, homelab, places);
+    const world = worldOf({ toolbox, homelab, places, dashboards });
     this.providers = new Providers(this.settings, secrets, network, new KnownModels(this.#database));
     this.library = new ModelLibrary({ home, settings: this.settings, network, onChange });
     this.modelHost = new ModelHost({
@@ -160,7 +190,35 @@ export class Steward {
       redactor,
       settings,
       familiesFor,
+      discoverTools,
     });
+
+    const goOn = (chatId: string, text: string, opening: ToolCall): Promise<unknown> =>
+      this.conversations.ask({
+        chatId,
+        text,
+        opening,
+        mode: chats.find(chatId)?.mode ?? 'execute',
+        // The news must arrive, whatever has become of the model.
+        model: () => this.followUpModel().catch(() => this.models.open(NO_MODEL)),
+      }).ended;
+    this.follower = new Follower({ requests, audit, chats, services, redactor, goOn });
+    const textOf = (step: Step): string => resultText(step, settings().limits.resultKilobytes * 1024);
+    this.mcp = new McpEndpoint(
+      { toolbox, gateway: this.gateway, settings, discoverTools, textOf },
+      new McpTokens(this.#database),
+    );
+  }
+
+  /** The model that goes on with a chat once a dashboard has decided. */
+  followUpModel = async (): Promise<Model> => this.models.open(this.chosenModel() ?? NO_MODEL);
+
+  /** Those that no switch has turned off, or the one of this name. */
+  dashboards(name?: string): Dashboard[] {
+    const { families } = this.settings.read();
+    return this.services
+      .dashboards()
+      .filter((dashboard) => families[prefixOf(dashboard)] !== 'off' && (!name || isSameName(dashboard.name, name)));
   }
 
   /** The model from Settings. Until one is chosen there, the file that STEWARD_GGUF names. */
@@ -181,7 +239,9 @@ export class Steward {
 
   /** Ends what is under way. A change that is being applied finishes first. */
   async close(): Promise<void> {
+    this.follower.close();
     await Promise.all([
+      this.mcp.close(),
       this.conversations.quit(),
       this.actions.stopAll(),
       this.proposalDesk.stopAll(),
@@ -189,6 +249,7 @@ export class Steward {
     ]);
     this.#changes.close();
     this.servers.close();
+    await this.services.close();
     this.modelHost.close();
     await this.network.close();
     this.#lease.release();

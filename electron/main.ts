@@ -32,6 +32,7 @@ function run(home: string): void {
     announcer.update(waiting);
   });
   void state.publishAll();
+  steward.follower.start();
   window.show();
 
   app.on('second-instance', () => window.show());

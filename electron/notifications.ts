@@ -8,6 +8,7 @@ import type { MainWindow } from './window.ts';
 const LOOK_EVERY_MS = 500;
 const TITLES = {
   approval: 'Steward needs your approval',
+  outside: 'A request waits in your dashboard',
   question: 'Steward has a question',
   proposal: 'Steward has left you a proposal',
 };

@@ -26,6 +26,8 @@ export interface Caller {
   doubt?(targets: Target[]): string | undefined;
   /** No grant counts for this caller. */
   alwaysAsks?: boolean;
+  /** Its token allows no change. */
+  readsOnly?: boolean;
   /** What a person wrote, as opposed to a model. */
   typed?: string;
   signal: AbortSignal;

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { OUTCOME_LABELS, type Plan } from '../contract/change.ts';
 import { messageOf } from '../contract/format.ts';
 import type { ToolResult } from '../contract/result.ts';
-import { PLAN_MODE } from '../policy/decide.ts';
+import { PLAN_MODE, READ_ONLY } from '../policy/decide.ts';
 import { REDACTED, type Redactor } from '../policy/redactor.ts';
 import { untilAborted } from '../support/abort.ts';
 import { isLinkLost } from '../support/errors.ts';
@@ -13,6 +13,7 @@ import type { ChangeTool, Verdict } from '../tools/tool.ts';
 import type { AuditLog } from './audit.ts';
 import type { Attempt, Consent, Consents, Drawn, StepEnding } from './consent.ts';
 import type { Proposals } from './proposals.ts';
+import type { Requests } from './requests.ts';
 
 type Change = Attempt<ChangeTool>;
 
@@ -20,6 +21,7 @@ interface Services {
   consents: Consents;
   audit: AuditLog;
   proposals: Proposals;
+  requests: Requests;
   redactor: Redactor;
 }
 
@@ -39,6 +41,9 @@ const MAX_DRAWS = 5;
 const LOOK_AGAIN_MS = 4000;
 const LOOKS_AFTER_A_DROP = 150;
 const LOOKS_AFTER_A_BAD_VERDICT = 15;
+
+const isSamePlan = (a: Plan, b: Plan): boolean =>
+  a.tool === b.tool && a.title === b.title && a.fingerprint === b.fingerprint;
 
 /** The one path of every change: prepare, decide, recheck, apply, verify, record. */
 export class ChangePath {
@@ -61,10 +66,24 @@ export class ChangePath {
       return consents.refuse(change, atOnce);
     }
 
+    if (change.tool.isProposedFirst && change.caller.chatId && !change.caller.approval) {
+      const why = change.caller.reasonFor?.({ tool: change.tool.name, args: change.args }) ?? '';
+      return { status: 'done', result: await this.propose(change, why) };
+    }
     for (let draw = 1; draw <= MAX_DRAWS; draw++) {
       const prepared = await untilAborted(this.#prepare(change), change.caller.signal);
       if (!('plan' in prepared)) return { status: 'done', result: prepared };
 
+      // A dashboard would queue the same request a second time.
+      if (
+        this.#services.requests
+          .pending()
+          .some((each) => each.kind === 'outside' && isSamePlan(each.plan, prepared.plan))
+      )
+        return {
+          status: 'done',
+          result: { summary: `"${prepared.plan.title}" already waits in ${prepared.plan.decidedIn}.` },
+        };
       const consent = await consents.obtain(change, prepared, draw > 1 ? REDRAWN : undefined);
       if ('status' in consent) return consent;
 
@@ -73,6 +92,10 @@ export class ChangePath {
       );
       if (applied === 'stale') continue;
       if ('status' in applied) return applied;
+      if (applied.verdict?.queued) {
+        const waiting = { ...applied.verdict.queued, plan: prepared.plan, auditEntry: applied.entry };
+        this.#services.requests.post({ kind: 'outside', ...waiting }, change.caller);
+      }
       if (applied.verdict?.outcome === 'unknown') void this.#checkOnceBack(change, applied);
       return this.#conclude(applied.entry, applied.verdict ?? (await this.#verify(change, applied.data)));
     }
@@ -82,6 +105,10 @@ export class ChangePath {
   /** Draws up the plan, and leaves it for the user to apply later. */
   async propose(change: Change, why: string): Promise<ToolResult> {
     const { tool, args, caller } = change;
+    // Plan mode and read-only are switched off in order to apply it. Whatever else denies it, denies proposing it.
+    const decision = this.#services.consents.decide(change);
+    if (decision.verdict === 'deny' && decision.by !== PLAN_MODE && decision.by !== READ_ONLY)
+      throw new Error(decision.reason);
     const prepared = await untilAborted(this.#prepare(change), caller.signal);
     if (!('plan' in prepared)) return prepared;
     const { id } = this.#services.proposals.leave({ tool: tool.name, args }, prepared.plan, why, caller);
@@ -196,7 +223,7 @@ export class ChangePath {
     }
   }
 
-  #conclude(entry: number, { outcome, ...result }: Verdict): StepEnding {
+  #conclude(entry: number, { outcome, queued: _, ...result }: Verdict): StepEnding {
     this.#services.audit.conclude(entry, outcome, this.#services.redactor.text(result.summary));
     const summary = `${OUTCOME_LABELS[outcome]}: ${result.summary}`;
     return {

@@ -7,6 +7,7 @@ import { type Decision, decide } from '../policy/decide.ts';
 import type { ChatGrants } from '../policy/grants.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
+import { switchesOf } from '../tools/tool.ts';
 import type { AuditLog, NewAuditEntry } from './audit.ts';
 import type { Caller, EarlierApproval } from './caller.ts';
 import type { Requests } from './requests.ts';
@@ -66,12 +67,21 @@ export class Consents {
       {
         tool: tool.name,
         tier: plan?.tier ?? tool.tier,
+        switches: [...switchesOf(tool), ...(plan?.undoesFamily ? [plan.undoesFamily] : [])],
+        // Only our own card has a box for a password, and no MCP client acts without one of our cards.
+        decidedIn: plan?.secrets?.length || caller.alwaysAsks ? undefined : plan?.decidedIn,
         targets: plan?.targets ?? [],
         asksBecause: plan?.asksBecause,
         doubt,
         outOfBounds,
       },
-      { mode: caller.mode(), readOnly: settings.readOnly, ...held },
+      {
+        mode: caller.mode(),
+        readOnly: settings.readOnly,
+        families: settings.families,
+        readsOnly: caller.readsOnly,
+        ...held,
+      },
     );
   }
 
@@ -84,7 +94,8 @@ export class Consents {
     if (caller.approval) return standingOf(caller.approval, plan);
     if (decision.verdict === 'allow') return { decision: 'granted', decidedBy: decision.by };
 
-    const canAllowForChat = plan.tier !== 'risky' && !plan.asksBecause && caller.chatId !== undefined;
+    const canAllowForChat =
+      plan.tier !== 'risky' && !plan.asksBecause && !plan.decidedIn && caller.chatId !== undefined;
     const card = { kind: 'approval', plan, canAllowForChat, note: note ?? decision.note } as const;
     const { answer, by } = await attempt.waitFor(this.#services.requests.ask(card, caller));
     if (answer.type === 'approve') {

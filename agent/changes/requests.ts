@@ -1,3 +1,4 @@
+import type { OutsideBody } from '../contract/change.ts';
 import { type Answer, type ApprovalBody, type QuestionBody, type Request, whatIsMissing } from '../contract/change.ts';
 import type { Database } from '../store/database.ts';
 import { newId, typedId } from '../store/ids.ts';
@@ -5,6 +6,8 @@ import { ORPHANED } from '../store/lease.ts';
 import type { Events } from '../support/events.ts';
 
 const PATIENCE_MINUTES = 30;
+/** How long HSI keeps a request open. */
+const OUTSIDE_HOURS = 24;
 const POLL_MS = 250;
 const PAST_TENSE = { approve: 'approved', decline: 'declined', reply: 'answered' };
 
@@ -78,10 +81,34 @@ export class Requests {
     }
   }
 
+  /** Shows a change that waits in a dashboard. It belongs to no process, so it outlasts this one. */
+  post(body: OutsideBody, { askedBy, chatId }: Asker): void {
+    const createdAt = Date.now();
+    const request = {
+      ...body,
+      id: newId(),
+      askedBy,
+      chatId,
+      createdAt,
+      expiresAt: createdAt + OUTSIDE_HOURS * 3_600_000,
+    };
+    this.#database.run('INSERT INTO requests (id, body) VALUES (?, ?)', request.id, JSON.stringify(request));
+    this.#events.emit({ type: 'request.opened', request });
+  }
+
+  /** Closes a posted request, and says whether this process was the first to. */
+  settle(id: string, decided: Decided): boolean {
+    const wasFirst = this.#decide(id, decided);
+    if (wasFirst) this.#events.emit({ type: 'request.closed', requestId: id, decidedBy: decided.by });
+    return wasFirst;
+  }
+
   /** Throws, saying who was first, when the request has been decided already. */
   answer(id: string, decided: Decided): Request {
     const [request] = this.#database.documents<Request>('SELECT body FROM requests WHERE id = ?', typedId(id));
     if (!request) throw new Error(`There is no request ${id}. "steward requests" lists those that wait.`);
+    if (request.kind === 'outside')
+      throw new Error(`This can be approved or rejected only in ${request.service}'s own dashboard: ${request.url}`);
     if (decided.answer.type === (request.kind === 'approval' ? 'reply' : 'approve')) {
       throw new Error(
         request.kind === 'approval'

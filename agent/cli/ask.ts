@@ -7,6 +7,7 @@ import type { ModelChoice } from '../models/chooser.ts';
 import type { Steward } from '../steward.ts';
 import { answerCards } from './cards.ts';
 import { type ModelOptions, modelChoice } from './model-options.ts';
+import { awaitDecisions } from './outside.ts';
 import { showAside } from './render.ts';
 import { isInteractive, printAside, printJson, printOut, prompt } from './terminal.ts';
 
@@ -15,6 +16,7 @@ export interface AskOptions extends ModelOptions {
   chat?: string;
   approve: string[];
   json?: boolean;
+  wait?: boolean;
 }
 
 /** A script is only warned: it cannot be asked. */
@@ -41,7 +43,9 @@ class TerminalChat {
     this.#chatId = options.chat;
     this.isPlanning = Boolean(options.plan);
     answerCards(steward, { approve: options.approve, coversRisky: false });
+    steward.followUpModel = () => steward.models.open(choice);
     steward.events.listen((event) => {
+      if (event.type === 'turn.started') this.#printed = '';
       if (options.json) return printJson(event);
       // Streamed text is provisional, so it is printed a round at a time.
       if (event.type === 'round.ended' || event.type === 'turn.ended')
@@ -55,7 +59,6 @@ class TerminalChat {
     if (keysIn(text).length) await confirmSendingKey();
     const mode = this.isPlanning ? 'plan' : 'execute';
     const wasLoaded = modelHost.loaded;
-    this.#printed = '';
     const { chatId, ended } = conversations.ask({
       text,
       mode,
@@ -70,6 +73,7 @@ class TerminalChat {
     if (turn.notice) printAside(turn.notice, turn.status === 'failed' ? 'red' : 'yellow');
     if (turn.status === 'failed' && turn.model?.kind !== 'none')
       printAside('To be answered without a model, pass --no-model.');
+    if (this.#options.wait) await awaitDecisions(this.#steward, (request) => request.chatId === chatId);
     return turn;
   }
 
@@ -97,10 +101,16 @@ class TerminalChat {
   }
 }
 
+async function openChat(steward: Steward, options: AskOptions): Promise<TerminalChat> {
+  // --approve may name a connection's tool.
+  if (options.approve.length) await steward.services.discover();
+  return new TerminalChat(steward, options, await modelChoice(steward, options));
+}
+
 const exitStatus = ({ status }: Turn): number => (status === 'done' || status === 'limit' ? 0 : 1);
 
 export async function ask(steward: Steward, words: string[], options: AskOptions): Promise<number> {
-  return exitStatus(await new TerminalChat(steward, options, await modelChoice(steward, options)).ask(words.join(' ')));
+  return exitStatus(await (await openChat(steward, options)).ask(words.join(' ')));
 }
 
 async function* questions(chat: TerminalChat): AsyncIterable<string> {
@@ -117,7 +127,7 @@ async function* questions(chat: TerminalChat): AsyncIterable<string> {
 
 /** One question a line, from the keyboard or a pipe. */
 export async function chatInTerminal(steward: Steward, options: AskOptions): Promise<number> {
-  const chat = new TerminalChat(steward, options, await modelChoice(steward, options));
+  const chat = await openChat(steward, options);
   let status = 0;
   for await (const line of questions(chat)) {
     const command = line.trim().toLowerCase();

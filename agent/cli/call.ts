@@ -4,6 +4,7 @@ import { parseCall } from '../models/model.ts';
 import type { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
 import { answerCards } from './cards.ts';
+import { awaitDecisions } from './outside.ts';
 import { resultText, showAside } from './render.ts';
 import { printAside, printJson, printOut, terminalUser } from './terminal.ts';
 
@@ -11,6 +12,7 @@ export interface CallOptions {
   approve: string[];
   plan?: boolean;
   json?: boolean;
+  wait?: boolean;
 }
 
 /** One tool with no model, through the same policy, redaction and audit. */
@@ -22,6 +24,7 @@ export async function call(
   isTheCommand?: string,
 ): Promise<number> {
   const { toolbox, gateway, events } = steward;
+  if (name.includes('__')) await steward.services.discover();
   const tool = toolbox.find(name);
   const { args, problem } = parseCall(name, written);
   if (problem)
@@ -32,6 +35,8 @@ export async function call(
   const show = (event: Parameters<typeof showAside>[0]): void =>
     options.json ? printJson(event) : showAside(event, { withResults: false });
   events.listen(show);
+  const opened = new Set<string>();
+  events.listen((event) => event.type === 'request.opened' && opened.add(event.request.id));
   const abort = new AbortController();
   process.on('SIGINT', () => abort.abort()).on('SIGTERM', () => abort.abort());
 
@@ -52,6 +57,12 @@ export async function call(
       printAside(result.summary, 'red');
       for (const view of result.views ?? []) printOut(viewText(view));
     }
+  }
+  const [decided] = options.wait ? await awaitDecisions(steward, ({ id }) => opened.has(id)) : [];
+  if (decided) {
+    if (options.json) printJson({ type: 'request.settled', entry: decided });
+    else printOut(decided.outcomeSummary ?? '');
+    return decided.outcome === 'reported' ? 0 : 1;
   }
   return status === 'done' && outcome !== 'still_failing' ? 0 : 1;
 }

@@ -16,7 +16,9 @@ export interface CardPolicy {
   isTheCommand?: string;
 }
 
-async function askPerson(request: Request, signal: AbortSignal): Promise<Answer> {
+type Answerable = Exclude<Request, { kind: 'outside' }>;
+
+async function askPerson(request: Answerable, signal: AbortSignal): Promise<Answer> {
   if (request.kind === 'question') {
     const typed = (await prompt('Answer: ', signal))?.trim().slice(0, 2000);
     return typed ? { type: 'reply', text: request.choices[Number(typed) - 1] ?? typed } : { type: 'decline' };
@@ -37,7 +39,7 @@ async function askPerson(request: Request, signal: AbortSignal): Promise<Answer>
 }
 
 async function decide(
-  request: Request,
+  request: Answerable,
   { approve, coversRisky, isTheCommand }: CardPolicy,
   signal: AbortSignal,
 ): Promise<Decided> {
@@ -72,6 +74,7 @@ export function answerCards(steward: Steward, { approve, ...rest }: CardPolicy):
     if (event.type === 'request.closed') prompts.get(event.requestId)?.abort();
     if (event.type !== 'request.opened') return;
     const { request } = event;
+    if (request.kind === 'outside') return;
     const closed = new AbortController();
     prompts.set(request.id, closed);
     const answer = async (): Promise<void> => {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { type SshConnection, sshConnectionSchema } from '../contract/settings.ts';
-import type { HostKey, ServerTest } from '../contract/state.ts';
+import type { HostKey, ServiceTest } from '../contract/state.ts';
+import { howToCheckKey } from '../contract/state.ts';
 import type { Steward } from '../steward.ts';
 import { describeIssues, UsageError } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';
@@ -21,7 +22,7 @@ export interface ConnectOptions {
 export const withFingerprints = (command: Command): Command =>
   command.option(
     '--fingerprint <SHA256:…>',
-    'accept this host key, if the host is new (repeatable)',
+    'accept this host key or certificate, if it is new (repeatable)',
     (one, all: string[]) => [...all, one],
     [],
   );
@@ -30,13 +31,16 @@ export const withConnectOptions = (command: Command): Command =>
   withFingerprints(command)
     .option('--identity <file>', 'a private key; without one, the SSH agent and the usual keys are tried')
     .option('--password', 'log in with a password, and ask for it')
-    .option('--token-env <variable>', "the variable that holds the password, or with --identity the key's passphrase")
+    .option(
+      '--token-env <variable>',
+      "the variable that holds the token or password, or with --identity the key's passphrase",
+    )
     .option('--jump <user@host>', 'go through these jump hosts, separated by commas')
     .option('--sudo', 'let Steward use sudo there')
     .option('--sudo-password-env <variable>', "the variable that holds sudo's password")
     .option('--apps-folder <path>', 'where new apps go (default: ~/apps)');
 
-function valueOfVariable(name: string | undefined): string | undefined {
+export function valueOfVariable(name: string | undefined): string | undefined {
   if (name !== undefined && !process.env[name])
     throw new UsageError(`The variable ${name} is not set. Give its name, not its value.`);
   return name && process.env[name];
@@ -44,8 +48,7 @@ function valueOfVariable(name: string | undefined): string | undefined {
 
 async function accept({ host, type, fingerprint }: HostKey, given: string[]): Promise<string> {
   const shown = `${host} shows this key: ${type} ${fingerprint}`;
-  const check =
-    'To see the real one, run "for key in /etc/ssh/ssh_host_*.pub; do ssh-keygen -lf $key; done" on the server.';
+  const check = howToCheckKey(type);
   if (given.length || !isInteractive())
     throw new Error(
       `${shown}${given.length ? ', which is not among the fingerprints given' : ''}. ${check} If they match, pass --fingerprint ${fingerprint}`,
@@ -57,13 +60,17 @@ async function accept({ host, type, fingerprint }: HostKey, given: string[]): Pr
 }
 
 /** Tries until no key is left to accept, and prints what was found. */
-async function runTest(
-  attempt: (accepted: string[]) => Promise<ServerTest>,
+export async function runTest(
+  attempt: (accepted: string[]) => Promise<ServiceTest>,
   { fingerprint, json }: Pick<ConnectOptions, 'fingerprint' | 'json'>,
 ): Promise<boolean> {
   const accepted = [...fingerprint];
   let test = await attempt(accepted);
-  while ('unknownKey' in test) test = await attempt([...accepted, await accept(test.unknownKey, fingerprint)]);
+  while (!('inventory' in test)) {
+    if ('signInAt' in test) printAside(`Sign in with a browser on this computer: ${test.signInAt}`, 'bold');
+    else accepted.push(await accept(test.unknownKey, fingerprint));
+    test = await attempt(accepted);
+  }
   if (json) test.inventory.forEach(printJson);
   else
     printTable(
@@ -103,12 +110,11 @@ async function askSecrets({
 
 export async function connect(
   { servers }: Steward,
-  [kind, name, address]: string[],
+  [kind, name, address, ...rest]: string[],
   options: ConnectOptions,
 ): Promise<void> {
   const { identity, tokenEnv, sudoPasswordEnv, jump, appsFolder } = options;
-  if (kind?.trim().toLowerCase() !== 'ssh')
-    throw new UsageError(`Steward cannot connect to "${kind}". The only kind is ssh.`);
+  if (rest.length) throw new UsageError(`"${rest[0]}" is one word too many. Quote a name that holds a space.`);
   const parsed = sshConnectionSchema.safeParse({
     kind,
     name,
@@ -140,14 +146,14 @@ export async function connect(
 }
 
 export async function testConnection(
-  { servers }: Steward,
+  { servers, services }: Steward,
   name: string,
   options: Pick<ConnectOptions, 'fingerprint' | 'json'>,
 ): Promise<void> {
-  await runTest((accepted) => servers.test(name, accepted), options);
+  await runTest((accepted) => (services.named(name) ? services : servers).test(name, accepted), options);
 }
 
-export async function disconnect({ servers }: Steward, name: string): Promise<void> {
-  await servers.remove(name);
+export async function disconnect({ servers, services }: Steward, name: string): Promise<void> {
+  await (services.named(name) ? services : servers).remove(name);
   printAside(`Steward has forgotten ${name.trim()}. Nothing on it was touched.`);
 }

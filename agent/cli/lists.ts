@@ -16,14 +16,21 @@ export function list<Item>(
   else printTable(items.map(row), whenEmpty);
 }
 
-export const listTools = ({ toolbox }: Steward, options: ListOptions): void =>
+export async function listTools({ toolbox, services }: Steward, options: ListOptions): Promise<void> {
+  await services.discover();
   list(toolbox.listing(), options, ({ name, family, tier, description }) => [name, family, tier, description], '');
+}
 
 export const listConnections = ({ settings }: Steward, options: ListOptions): void =>
   list(
-    settings.read().connections,
+    [...settings.read().connections, ...settings.read().services],
     options,
-    ({ name, kind, address, sudo }) => [name, kind, address, sudo ? 'sudo' : ''],
+    (each) => [
+      each.name,
+      each.kind,
+      each.address,
+      each.kind === 'ssh' ? (each.sudo ? 'sudo' : '') : each.trusted ? 'trusted' : '',
+    ],
     'Steward looks after this computer only. "steward connect ssh NAME USER@HOST" adds a server.',
   );
 

@@ -1,14 +1,17 @@
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../contract/format.ts';
+import { isSameName } from '../contract/settings.ts';
 import { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
 import { ask, chatInTerminal } from './ask.ts';
 import { listAudit, withAuditOptions } from './audit.ts';
 import { call, undo } from './call.ts';
 import { connect, disconnect, testConnection, withConnectOptions, withFingerprints } from './connect.ts';
+import { connectService, withServiceOptions } from './connect-service.ts';
 import { positionsIn } from './entries.ts';
 import { listChats, listConnections, listPlaces, listTools } from './lists.ts';
+import { addMcpCommands } from './mcp.ts';
 import { withModelOptions } from './model-options.ts';
 import { addPlace, removePlace, withPlaceOptions } from './places.ts';
 import { terminalPorts } from './ports.ts';
@@ -42,7 +45,8 @@ const withCards = (command: Command): Command =>
       "approve this tool's cards without asking (repeatable)",
       (tool, tools: string[]) => [...tools, tool],
       [],
-    );
+    )
+    .option('--no-wait', "leave a request in a dashboard's queue, and do not wait for the decision");
 
 const withModel = (command: Command): Command =>
   withModelOptions(withCards(command)).option('--chat <id>', 'go on in an earlier chat');
@@ -72,12 +76,23 @@ withModel(command('ask <question...>', 'ask one question')).action((words, _, se
 withCards(command('call <tool> [json]', 'run one tool, with no model')).action((tool, json, _, self) =>
   withSteward((steward) => call(steward, tool, json ?? '{}', self.optsWithGlobals())),
 );
-withConnectOptions(
-  command('connect <kind> <name> <address>', 'add a server: connect ssh nas admin@192.168.1.10'),
-).action((kind, name, address, _, self) =>
-  withSteward((steward) => connect(steward, [kind, name, address], self.optsWithGlobals())),
+withServiceOptions(
+  withConnectOptions(
+    command(
+      'connect <kind> <name> <address> [args...]',
+      'add a server (ssh), a dashboard (hsi, nextdash, lucia) or an MCP server (mcp)',
+    ),
+  ),
+).action((kind: string, name, address, args, _, self) =>
+  withSteward((steward) =>
+    (isSameName(kind, 'ssh') ? connect : connectService)(
+      steward,
+      [kind, name, address, ...args],
+      self.optsWithGlobals(),
+    ),
+  ),
 );
-command('connections', 'list the servers').action(() =>
+command('connections', 'list the servers, dashboards and MCP servers').action(() =>
   withSteward((steward) => listConnections(steward, program.opts())),
 );
 withFingerprints(command('test <name>', 'log in to a server, and say what it has and lacks')).action((name, _, self) =>
@@ -86,6 +101,7 @@ withFingerprints(command('test <name>', 'log in to a server, and say what it has
 command('disconnect <name>', 'forget a server').action((name) => withSteward((steward) => disconnect(steward, name)));
 
 addProviderCommands(program, withSteward);
+addMcpCommands(program, withSteward);
 command('tools', 'list the tools').action(() => withSteward((steward) => listTools(steward, program.opts())));
 command('chats', 'list the chats').action(() => withSteward((steward) => listChats(steward, program.opts())));
 const place = command('place', 'manage the folders that Steward may touch');

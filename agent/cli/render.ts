@@ -54,6 +54,12 @@ function planLines({
 export function requestText(request: Request): string {
   if (request.kind === 'question')
     return [request.question, ...request.choices.map((choice, at) => `${at + 1}. ${choice}`)].join('\n  ');
+  if (request.kind === 'outside')
+    return [
+      `Waits in ${request.service}: ${request.plan.title} (${request.id})`,
+      ...planLines(request.plan),
+      `Approve or reject it at ${request.url}`,
+    ].join('\n  ');
   const { id, plan, note } = request;
   return [`${HEADINGS[plan.tier]}: ${plan.title} (${id})`, ...planLines(plan), ...(note ? [note] : [])].join('\n  ');
 }

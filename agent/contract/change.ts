@@ -47,14 +47,21 @@ export interface Plan {
   deletes?: boolean;
   /** Why no grant covers this case, although it is not risky. */
   asksBecause?: string;
+  /** The dashboard that asks for the approval itself. Steward only hands it the request. */
+  decidedIn?: string;
+  /** The family whose change this takes back. Its switch counts too. */
+  undoesFamily?: string;
   /** What the user will notice, written by code. */
   impact: string;
   /** Stands for the state that the plan was made for. When it differs, the card is drawn again. */
   fingerprint: string;
 }
 
-/** `unknown`: Steward quit, or lost the server, while applying. */
-export type Outcome = 'verified' | 'still_failing' | 'inconclusive' | 'failed' | 'unknown';
+/**
+ * `unknown`: Steward quit, or lost the server, while applying. `reported`: a connection says that it is done, and
+ * offers no way to check. `queued`: it waits for approval in a dashboard.
+ */
+export type Outcome = 'verified' | 'still_failing' | 'inconclusive' | 'failed' | 'unknown' | 'reported' | 'queued';
 
 export const OUTCOME_LABELS: Record<Outcome, string> = {
   verified: 'Verified',
@@ -62,6 +69,8 @@ export const OUTCOME_LABELS: Record<Outcome, string> = {
   inconclusive: 'Inconclusive',
   failed: 'Failed',
   unknown: 'Unknown',
+  reported: 'Reported done',
+  queued: 'Queued',
 };
 
 export interface ApprovalBody {
@@ -78,8 +87,19 @@ export interface QuestionBody {
   choices: string[];
 }
 
+/** A change that waits in a dashboard's own queue, and can be decided only there. */
+export interface OutsideBody {
+  kind: 'outside';
+  plan: Plan;
+  service: string;
+  /** What the dashboard calls it. */
+  remoteId: string;
+  url: string;
+  auditEntry: number;
+}
+
 /** Something that waits for a person. */
-export type Request = (ApprovalBody | QuestionBody) & {
+export type Request = (ApprovalBody | QuestionBody | OutsideBody) & {
   id: string;
   chatId?: string;
   askedBy: string;

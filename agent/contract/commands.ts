@@ -12,9 +12,18 @@ import {
   placeSchema,
   providerSchema,
   serverOptionsSchema,
+  serviceSchema,
   sshConnectionSchema,
 } from './settings.ts';
-import type { AppState, ModelCheck, ProviderStatus, ServerGlance, ServerTest, SignInCode } from './state.ts';
+import type {
+  AppState,
+  ModelCheck,
+  ProviderStatus,
+  ServerGlance,
+  ServerTest,
+  ServiceTest,
+  SignInCode,
+} from './state.ts';
 import type { SentRequest, Turn } from './turn.ts';
 
 export const MAX_QUESTION_LENGTH = 32_000;
@@ -72,6 +81,20 @@ export const commandInputs = {
   'server.saveThisComputer': serverOptionsSchema.extend({ sudoPassword: secretSchema.optional() }),
   'server.test': byName.extend({ accepted }),
   'server.remove': byName,
+  'service.save': z.strictObject({
+    service: serviceSchema,
+    replaces: z.string().optional(),
+    token: secretSchema.trim().optional(),
+    headers: z.record(z.string(), secretSchema).optional(),
+    env: z.record(z.string(), z.string()).optional(),
+    accepted,
+  }),
+  'service.readPasted': z.strictObject({ text: z.string() }),
+  'service.test': byName.extend({ accepted }),
+  'service.remove': byName,
+  'service.addProvider': byName.extend({ key: secretSchema }),
+  'mcp.addToken': byName.extend({ access: z.enum(['read', 'write']) }),
+  'mcp.revokeToken': byName,
   'provider.list': nothing,
   'provider.save': providerSchema.partial({ id: true }).extend({ key: z.string().trim().optional() }),
   'provider.remove': byId,
@@ -112,6 +135,11 @@ interface CommandResults {
   'server.save': ServerTest;
   'server.saveThisComputer': ServerTest;
   'server.test': ServerTest;
+  'service.save': ServiceTest;
+  'service.readPasted': CommandInput<'service.save'>[];
+  'service.test': ServiceTest;
+  'service.addProvider': ProviderStatus;
+  'mcp.addToken': string;
   'provider.list': ProviderStatus[];
   'provider.save': ProviderStatus;
   'provider.models': ModelFacts[];

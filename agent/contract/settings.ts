@@ -117,6 +117,44 @@ const repositorySchema = z.strictObject({
 });
 export type Repository = z.infer<typeof repositorySchema>;
 
+export const SERVICE_KINDS = { mcp: 'MCP server', hsi: 'HSI', nextdash: 'nextDash', lucia: 'Lucia' };
+export type ServiceKind = keyof typeof SERVICE_KINDS;
+
+/** A dashboard or an MCP server. */
+export const serviceSchema = z.strictObject({
+  kind: word('mcp', 'hsi', 'nextdash', 'lucia'),
+  name: name.regex(
+    /^[a-z][\w .-]{0,23}$/i,
+    'Start with a letter, and use up to 24 of A to Z, digits, spaces, dots and dashes',
+  ),
+  /** A URL, or the program that is an MCP server. */
+  address: name,
+  args: z.array(z.string()).optional(),
+  tokenVariable: name.optional(),
+  /** In PEM: the one authority, or the one certificate, that this connection trusts. */
+  authority: name.optional(),
+  /** Its own word on what a tool does is believed. */
+  trusted: z.boolean().default(false),
+  /** The user's own tier for a tool, by the name that the server gives it. */
+  tools: z.record(z.string(), word('read', 'change', 'risky', 'off')).default({}),
+  timeoutSeconds: seconds.optional(),
+});
+export type ServiceSettings = z.infer<typeof serviceSchema>;
+
+/** What a connection's tools and families begin with. */
+export const slugOf = (serviceName: string): string =>
+  serviceName
+    .trim()
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '_')
+    .replace(/_$/, '');
+
+export const isWebAddress = (address: string): boolean => /^https?:\/\//i.test(address.trim());
+
+const accessSchema = word('off', 'read', 'change');
+export type Access = z.infer<typeof accessSchema>;
+export const ACCESS_LABELS: Record<Access, string> = { off: 'Off', read: 'Read', change: 'Read and change' };
+
 const ticked = z.boolean().default(true);
 
 const fields = z.strictObject({
@@ -130,6 +168,10 @@ const fields = z.strictObject({
     .refine(hasDistinctNames, 'Each needs a name of its own, other than "local"')
     .default([]),
   thisComputer: serverOptionsSchema.prefault({}),
+  services: z.array(serviceSchema).default([]),
+  /** By family, or by connection for all of its families. One that is not named may read and change. */
+  families: z.record(name.toLowerCase(), accessSchema).default({}),
+  mcpServer: z.strictObject({ on: z.boolean().default(false), port: count(0, 65_535).default(7837) }).prefault({}),
   allowedHosts: z.array(hostSchema).default([]),
   expected: z.array(expectationSchema).default([]),
   model: modelRefSchema.optional(),
@@ -163,8 +205,14 @@ const fields = z.strictObject({
 });
 
 // A closed Place whose server is misspelt must not pass for closed.
-export const settingsSchema = fields.superRefine(({ places, connections }, context) => {
+export const settingsSchema = fields.superRefine(({ places, connections, services }, context) => {
   const servers = [THIS_COMPUTER, ...connections.map((each) => each.name)];
+  const taken = servers.map(slugOf);
+  for (const service of services) {
+    if (taken.includes(slugOf(service.name)))
+      context.addIssue(`The name "${service.name}" is taken by another connection or a server`);
+    taken.push(slugOf(service.name));
+  }
   for (const place of places)
     if (!servers.some((server) => isSameName(server, place.server)))
       context.addIssue(`The Place ${place.name} is on "${place.server}", and there is no server of that name`);

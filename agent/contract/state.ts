@@ -42,7 +42,22 @@ export interface ToolListing {
   name: string;
   family: string;
   tier: Tier;
+  /** For a connection's tool: the connection, and what that calls it. */
+  remote?: { service: string; name: string };
   description: string;
+}
+
+export interface FamilyListing {
+  name: string;
+  holds: string;
+  canChange: boolean;
+}
+
+export interface McpToken {
+  name: string;
+  access: 'read' | 'write';
+  createdAt: number;
+  usedAt?: number;
 }
 
 /** All that the window shows outside the open chat. */
@@ -59,6 +74,9 @@ export interface AppState {
   modelFacts: ModelFacts | null;
   today: Usage;
   tools: ToolListing[];
+  families: FamilyListing[];
+  /** Steward's own MCP server: where it listens, or why it cannot. */
+  mcp: { url?: string; problem?: string; tokens: McpToken[] };
   /** What the pages' buttons have started, until each is dismissed. */
   actions: (Step & { page: string })[];
 }
@@ -78,7 +96,15 @@ export interface InventoryItem {
 /** `isSecretUnsaved`: there is no keychain, so the password lasts only until Steward quits. */
 export type ServerTest = { unknownKey: HostKey } | { inventory: InventoryItem[]; isSecretUnsaved?: boolean };
 
-/** One server on the Overview page. */
+export const howToCheckKey = (type: HostKey['type']): string =>
+  type.startsWith('certificate')
+    ? 'To see the real one, run "openssl x509 -noout -fingerprint -sha256 -in FILE" on the server, or on HSI "sudo hsi-worker tls fingerprint".'
+    : 'To see the real one, run "for key in /etc/ssh/ssh_host_*.pub; do ssh-keygen -lf $key; done" on the server.';
+
+/** After `signInAt`, the same test again waits for the browser. */
+export type ServiceTest = ServerTest | { signInAt: string };
+
+/** One server, or one dashboard, on the Overview page. */
 export interface ServerGlance {
   isReachable: boolean;
   findings: Finding[];

@@ -88,6 +88,8 @@ export interface Turn {
   id: string;
   chatId: string;
   question: string;
+  /** Steward began this turn itself, and `question` says why. */
+  isFollowUp?: boolean;
   mode: Mode;
   startedAt: number;
   timeZone: string;

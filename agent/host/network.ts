@@ -4,6 +4,7 @@ import { connect, isIP, type LookupFunction } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { isLocal, isPublicAddress } from './addresses.ts';
+import { trusting } from './certificates.ts';
 
 /** The system's own ways onto the network. Tests hand in others. */
 export interface Wires {
@@ -44,10 +45,10 @@ export class OfflineError extends RefusedAddress {
 }
 
 /** HTTP over whatever `dial` connects to. It is asked for every connection, on redirects too. */
-export function fetcherOver(dial: Dial): Fetcher {
+export function fetcherOver(dial: Dial, authority?: string): Fetcher {
   let pool: Dispatcher | undefined;
   const open = ({ Agent, buildConnector }: typeof import('undici')): Dispatcher => {
-    const secure = buildConnector({});
+    const secure = buildConnector(trusting(authority));
     return new Agent({
       // A model on a CPU can read a long prompt for many minutes before its first byte.
       headersTimeout: 0,
@@ -82,11 +83,8 @@ const CONNECT_PATIENCE_MS = 10_000;
 export class Network {
   readonly #isOffline: () => boolean;
   readonly #wires: Wires;
-  /** One pool per position of the switch, so that a connection made online is never reused offline. */
-  readonly #pools = {
-    online: fetcherOver((host, port) => this.dial(host, port)),
-    offline: fetcherOver((host, port) => this.dial(host, port)),
-  };
+  /** By whom they trust and by the switch's position, so that a connection made online is never reused offline. */
+  readonly #pools = new Map<string, Fetcher>();
 
   constructor(isOffline: () => boolean, wires: Partial<Wires> = {}) {
     this.#isOffline = isOffline;
@@ -126,11 +124,20 @@ export class Network {
     return this.#connect(addresses, port, signal);
   }
 
-  readonly fetch: typeof globalThis.fetch = (input, init) =>
-    this.#pools[this.#isOffline() ? 'offline' : 'online'].fetch(input, init);
+  readonly fetch = this.fetchTrusting(undefined);
+
+  /** With an authority, in PEM, it takes the place of the public ones. */
+  fetchTrusting(authority: string | undefined): typeof globalThis.fetch {
+    return (input, init) => {
+      const key = JSON.stringify([this.#isOffline(), authority]);
+      const pool = this.#pools.get(key) ?? fetcherOver((host, port) => this.dial(host, port), authority);
+      this.#pools.set(key, pool);
+      return pool.fetch(input, init);
+    };
+  }
 
   async close(): Promise<void> {
-    await Promise.all(Object.values(this.#pools).map((pool) => pool[Symbol.asyncDispose]()));
+    await Promise.all(this.#pools.values().map((pool) => pool[Symbol.asyncDispose]()));
   }
 
   async #connect(addresses: LookupAddress[], port: number, signal?: AbortSignal): Promise<Duplex> {

@@ -25,6 +25,15 @@ export class SettingsFile {
     return parsed.data;
   }
 
+  /** For what has to go on with a broken file. Whatever calls `read` next reports it. */
+  readIfSound(): Settings | undefined {
+    try {
+      return this.read();
+    } catch {
+      return undefined;
+    }
+  }
+
   /** Replaces the given top-level keys and leaves the rest of the file as it is. */
   update(changes: Partial<Settings>): void {
     const next = { ...this.#file.store, ...changes };

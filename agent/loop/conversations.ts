@@ -1,5 +1,6 @@
 import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
 import { messageOf, shorten } from '../contract/format.ts';
+import type { ToolCall } from '../contract/result.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
 import { stepsOf, type Turn } from '../contract/turn.ts';
 import { DailyLimitReached, type Model, type ModelRequest } from '../models/model.ts';
@@ -24,6 +25,8 @@ export interface Question {
   text: string;
   mode: Mode;
   chatId?: string;
+  /** For a turn that Steward begins itself: the call that brings the news. */
+  opening?: ToolCall;
   model(): Promise<Model>;
 }
 
@@ -38,6 +41,8 @@ interface Services {
   settings(): Settings;
   /** The tool families that a question plainly needs. */
   familiesFor(question: string): string[];
+  /** Lists the tools of the connections that have never been asked. */
+  discoverTools(): Promise<void>;
 }
 
 /** Chats and the turns that run in them. A turn belongs to this process, not to whoever is looking at it. */
@@ -61,6 +66,7 @@ export class Conversations {
       id: newId(),
       chatId,
       question: text,
+      ...(question.opening && { isFollowUp: true }),
       mode: question.mode,
       startedAt: Date.now(),
       timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -120,7 +126,8 @@ export class Conversations {
     const { signal } = running.abort;
     try {
       const { limits } = settings();
-      const model = await untilAborted(question.model(), signal);
+      const [chosen] = await untilAborted(Promise.all([question.model(), this.#services.discoverTools()]), signal);
+      const model = question.opening ? openingWith(question.opening, chosen) : chosen;
       running.emit({ type: 'model.chosen', model: model.info });
       const session = this.#session(running, earlier, model);
       const needed = familiesFor(running.turn.question);
@@ -170,7 +177,8 @@ export class Conversations {
       mode: () => (mode === 'plan' ? mode : (this.#services.chats.find(chatId)?.mode ?? mode)),
       doubt: (targets) => {
         const hasReadStranger = [...earlier, running.turn].flatMap(stepsOf).some(({ result }) => result?.isUntrusted);
-        if (hasReadStranger) return 'this chat has read a web page, which could have planted the idea';
+        if (hasReadStranger)
+          return 'this chat has read a web page or an untrusted server, which could have planted the idea';
         // A path is never picked: a guided turn takes it from the message, letter for letter.
         const isExact = info.kind === 'tool-calling' || targets.every(({ kind }) => kind === 'place');
         return isExact ? undefined : 'this step was picked from a menu, which can be mistaken';
@@ -185,6 +193,16 @@ export class Conversations {
       },
     };
   }
+}
+
+/** The first reply is this call, and the model takes over from its result. */
+function openingWith(call: ToolCall, model: Model): Model {
+  const calls = [call];
+  return {
+    info: model.info,
+    respond: async (request, stream) =>
+      calls.length ? { text: '', calls: calls.splice(0) } : model.respond(request, stream),
+  };
 }
 
 function checked(question: string): string {

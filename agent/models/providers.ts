@@ -97,13 +97,15 @@ export class Providers {
 
   /** For one that need not be saved. */
   endpointAt(provider: Provider, key: string | undefined): Endpoint {
-    const { limits } = this.#settings.read();
+    const { limits, services } = this.#settings.read();
+    const { origin } = new URL(addressOf(provider));
     return {
       kind: kindOf(provider),
       name: provider.name,
       baseUrl: addressOf(provider),
       key: cleanKey(key),
       network: this.#network,
+      authority: services.find(({ address }) => URL.parse(address)?.origin === origin)?.authority,
       limits,
     };
   }

@@ -1,11 +1,16 @@
 import type { Tier } from '../contract/change.ts';
 import { coversHost } from '../contract/hosts.ts';
 import { type Target, targetName } from '../contract/result.ts';
-import type { Grant, Mode } from '../contract/settings.ts';
+import type { Access, Grant, Mode, Settings } from '../contract/settings.ts';
+import { ACCESS_LABELS } from '../contract/settings.ts';
 
 export interface PolicyCall {
   tool: string;
   tier: Tier;
+  /** The names of the switches that govern it. */
+  switches?: string[];
+  /** The dashboard that asks for the approval itself. */
+  decidedIn?: string;
   /** Empty until there is a plan. No grant covers a call without targets. */
   targets: Target[];
   /** Why this may not be exactly what the user meant. A grant without a target does not cover it then. */
@@ -25,6 +30,9 @@ export interface Held {
 export interface PolicyContext extends Held {
   mode: Mode;
   readOnly: boolean;
+  families?: Settings['families'];
+  /** The caller's token is for reading. */
+  readsOnly?: boolean;
 }
 
 export type Decision =
@@ -33,9 +41,28 @@ export type Decision =
   | { verdict: 'deny'; by: string; reason: string };
 
 export const PLAN_MODE = 'Plan mode';
+export const READ_ONLY = 'read-only';
+
+export const switchedOff = (family: string, access: Access): string =>
+  `The switch for "${family}" is set to ${ACCESS_LABELS[access]}. It is under Settings, Tools.`;
 
 /** The one policy. It is pure, and its order is the order of precedence. */
-export function decide(call: PolicyCall, { mode, readOnly, grants, hosts }: PolicyContext): Decision {
+export function decide(
+  call: PolicyCall,
+  { mode, readOnly, families = {}, readsOnly, grants, hosts }: PolicyContext,
+): Decision {
+  const changes = call.tier === 'change' || call.tier === 'risky';
+  for (const family of call.switches ?? []) {
+    const access = families[family];
+    if (access === 'off' || (access === 'read' && changes))
+      return { verdict: 'deny', by: `the switch for ${family}`, reason: switchedOff(family, access) };
+  }
+  if (readsOnly && changes)
+    return {
+      verdict: 'deny',
+      by: 'a token for reading',
+      reason: 'This token is for reading. One for writing can be made under Settings, Tools.',
+    };
   if (call.outOfBounds) return { verdict: 'deny', by: 'Places', reason: call.outOfBounds };
   if (call.tier === 'read') return { verdict: 'allow', by: 'policy' };
 
@@ -47,7 +74,7 @@ export function decide(call: PolicyCall, { mode, readOnly, grants, hosts }: Poli
   if (readOnly)
     return {
       verdict: 'deny',
-      by: 'read-only',
+      by: READ_ONLY,
       reason: 'Steward is set to read-only. That can be switched off in Settings.',
     };
   if (mode === 'plan')
@@ -56,6 +83,7 @@ export function decide(call: PolicyCall, { mode, readOnly, grants, hosts }: Poli
       by: PLAN_MODE,
       reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".',
     };
+  if (call.decidedIn) return { verdict: 'allow', by: `policy, since ${call.decidedIn} asks for the approval itself` };
   if (call.tier === 'risky') return { verdict: 'ask', note: 'This is a risky change, so Steward always asks.' };
 
   if (call.asksBecause) return { verdict: 'ask', note: `Steward always asks, since ${call.asksBecause}.` };

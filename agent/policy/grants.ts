@@ -28,6 +28,10 @@ export class ChatGrants {
     this.#byChat.set(chatId, held);
   }
 
+  forgetTools(isGone: (tool: string) => boolean): void {
+    for (const held of this.#byChat.values()) held.grants = held.grants.filter(({ tool }) => !isGone(tool));
+  }
+
   forget(chatId: string): void {
     this.#byChat.delete(chatId);
   }

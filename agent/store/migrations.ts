@@ -62,4 +62,8 @@ export const MIGRATIONS = [
     address TEXT NOT NULL, id TEXT NOT NULL, at INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (address, id)
   ) STRICT;
   `,
+  `
+  CREATE TABLE tool_listings (service TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+  CREATE TABLE mcp_tokens (name TEXT PRIMARY KEY COLLATE NOCASE, digest TEXT NOT NULL UNIQUE, body TEXT NOT NULL) STRICT;
+  `,
 ];

@@ -1,6 +1,7 @@
 import { type Server, wholeOf } from '../connections/server.ts';
 import { messageOf } from '../contract/format.ts';
 import { type Finding, type ToolResult, withExpected, worstFirst } from '../contract/result.ts';
+import type { Expectation } from '../contract/settings.ts';
 import { THIS_COMPUTER } from '../contract/settings.ts';
 import { errorCode } from '../support/errors.ts';
 import type { ToolContext } from './tool.ts';
@@ -66,12 +67,17 @@ export async function reportOnEachServer(
   report: (server: Server) => Promise<ToolResult>,
 ): Promise<ToolResult> {
   const { answers, failures } = await askEachServer(context, name, report);
-  const results = answers.map(({ value }) => value);
-  return {
-    summary: [...results, ...failures].map(({ summary }) => summary).join(' '),
-    findings: worstFirst(
-      withExpected([...failures, ...results.flatMap(({ findings = [] }) => findings)], context.settings.expected),
-    ),
-    views: results.flatMap(({ views = [] }) => views),
-  };
+  const failed = failures.map((finding) => ({ summary: finding.summary, findings: [finding] }));
+  return joinResults([...answers.map(({ value }) => value), ...failed], context.settings.expected);
 }
+
+export const joinResults = (results: ToolResult[], expected: Expectation[]): ToolResult => ({
+  summary: results.map(({ summary }) => summary).join(' '),
+  findings: worstFirst(
+    withExpected(
+      results.flatMap(({ findings = [] }) => findings),
+      expected,
+    ),
+  ),
+  views: results.flatMap(({ views = [] }) => views),
+});

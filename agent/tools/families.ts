@@ -1,3 +1,10 @@
+import { Lucia } from '../connections/lucia/lucia.ts';
+import { Hsi } from '../connections/mcp/hsi.ts';
+import { McpService } from '../connections/mcp/mcp-service.ts';
+import { NextDash } from '../connections/mcp/nextdash.ts';
+import type { Service } from '../connections/services/service.ts';
+import type { Services } from '../connections/services/services.ts';
+import type { Settings } from '../contract/settings.ts';
 import { appsFamily } from './apps/index.ts';
 import { backupsFamily } from './backups/index.ts';
 import { changesFamily } from './changes/index.ts';
@@ -6,13 +13,18 @@ import { filesFamily } from './files/index.ts';
 import { imagesFamily } from './images/index.ts';
 import { networkFamily } from './network/index.ts';
 import { placesFamily } from './places/index.ts';
+import { hsiFamilies } from './services/hsi/index.ts';
+import { luciaFamilies } from './services/lucia/index.ts';
+import { mcpFamilies } from './services/mcp-tools.ts';
+import { nextDashFamilies } from './services/nextdash/index.ts';
 import { storageFamily } from './storage/index.ts';
 import { systemFamily } from './system/index.ts';
 import type { Family } from './tool.ts';
+import { isListed, switchThatStops } from './tool.ts';
 import { usersFamily } from './users/index.ts';
 import { webFamily } from './web/index.ts';
 
-const onDemand = [
+export const BUILT_IN_FAMILIES = [
   appsFamily,
   imagesFamily,
   storageFamily,
@@ -26,4 +38,38 @@ const onDemand = [
   changesFamily,
 ];
 
-export const FAMILIES: Family[] = [coreFamily(onDemand), ...onDemand];
+function familiesOfService(service: Service, settings: Settings): Family[] {
+  if (service instanceof Hsi) return hsiFamilies(service, settings);
+  if (service instanceof NextDash) return nextDashFamilies(service, settings);
+  if (service instanceof Lucia) return luciaFamilies(service);
+  return service instanceof McpService ? mcpFamilies(service, settings) : [];
+}
+
+/** A model is told of no family that is switched off. Its tools stay, so that a call to one can name the switch. */
+function withCore(onDemand: Family[], switches: Settings['families']): Family[] {
+  const isOn = ({ name, tools }: Family): boolean =>
+    switches[name] !== 'off' && !tools.some((tool) => switchThatStops(tool, switches));
+  return [coreFamily(onDemand.filter(isListed).filter(isOn)), ...onDemand];
+}
+
+/** With no connections, and everything switched on. */
+export const FAMILIES = withCore(BUILT_IN_FAMILIES, {});
+
+/** Gives the same list for as long as the settings and the servers' own lists stay the same, or the settings are broken. */
+export function currentFamilies(services: Services, settings: () => Settings | undefined): () => Family[] {
+  let last = { madeFrom: [] as unknown[], families: FAMILIES };
+  return () => {
+    const now = settings();
+    if (!now) return last.families;
+    const all = services.all();
+    const madeFrom = [
+      JSON.stringify([now.services, now.families, now.places]),
+      ...all.flatMap((service) => [service, service instanceof McpService && service.listing]),
+    ];
+    if (madeFrom.length !== last.madeFrom.length || madeFrom.some((part, at) => part !== last.madeFrom[at])) {
+      const own = all.flatMap((service) => familiesOfService(service, now));
+      last = { madeFrom, families: withCore([...BUILT_IN_FAMILIES, ...own], now.families) };
+    }
+    return last.families;
+  };
+}

@@ -11,11 +11,13 @@ import type { Settings } from '../contract/settings.ts';
 import { type Step, stepsOf } from '../contract/turn.ts';
 import type { Call } from '../models/model.ts';
 import { OutOfBounds } from '../policy/bounds.ts';
+import { switchedOff } from '../policy/decide.ts';
 import type { ChatStore } from '../store/chats.ts';
 import { newId } from '../store/ids.ts';
 import { untilAborted } from '../support/abort.ts';
 import { asPattern, cutMiddle } from '../support/text.ts';
-import { changesSomething, type Tool, type ToolContext } from './tool.ts';
+import { handOver } from './services/hand-over.ts';
+import { changesSomething, switchThatStops, type Tool, type ToolContext } from './tool.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface CallSession extends Caller {
@@ -23,7 +25,8 @@ export interface CallSession extends Caller {
   familiesLoaded(families: string[]): void;
 }
 
-interface Services extends Pick<ToolContext, 'homelab' | 'places' | 'repositories' | 'audit' | 'network' | 'redactor'> {
+interface Services
+  extends Pick<ToolContext, 'homelab' | 'dashboards' | 'places' | 'repositories' | 'audit' | 'network' | 'redactor'> {
   toolbox: Toolbox;
   changes: ChangePath;
   consents: Consents;
@@ -95,19 +98,33 @@ export class Gateway {
   }
 
   async #execute(
-    { tool, args }: { tool: Tool; args: Json },
+    asked: { tool: Tool; args: Json },
     session: CallSession,
     update: (changes: Partial<Step>) => void,
   ): Promise<StepEnding> {
     session.signal.throwIfAborted();
-    const { toolbox, requests, chats, changes, homelab, places, repositories, audit, network, redactor, settings } =
-      this.#services;
+    const {
+      toolbox,
+      requests,
+      chats,
+      changes,
+      homelab,
+      dashboards,
+      places,
+      repositories,
+      audit,
+      network,
+      redactor,
+      settings,
+    } = this.#services;
     const waitFor = <Value>(answer: Promise<Value>): Promise<Value> => {
       update({ status: 'waiting' });
       return answer.finally(() => update({ status: 'running' }));
     };
     const context: ToolContext = {
       homelab,
+      dashboards,
+      familyOf: (name) => toolbox.tools.find((each) => each.name === name)?.family,
       places,
       repositories,
       audit,
@@ -121,10 +138,10 @@ export class Gateway {
           .flatMap(stepsOf)
           .flatMap((step) => (step.tool === name && step.result) || []),
       propose: async (call, why) => {
-        const proposed = toolbox.find(call.tool);
-        if (!changesSomething(proposed)) throw new Error(`${proposed.name} changes nothing. Call it instead.`);
-        const change = { tool: proposed, args: toolbox.parse(proposed, call.args), context, caller: session, waitFor };
-        return changes.propose(change, redactor.text(why));
+        const found = toolbox.find(call.tool);
+        const { tool, args } = await this.#whereItRuns({ tool: found, args: toolbox.parse(found, call.args) }, context);
+        if (!changesSomething(tool)) throw new Error(`${tool.name} changes nothing. Call it instead.`);
+        return changes.propose({ tool, args, context, caller: session, waitFor }, redactor.text(why));
       },
       signal: session.signal,
       progress: (progress) => update({ progress }),
@@ -132,23 +149,43 @@ export class Gateway {
         const { answer } = await waitFor(requests.ask({ kind: 'question', question, choices }, session));
         return answer.type === 'reply' ? answer.text : undefined;
       },
-      loadFamilies: (names) => {
+      loadFamilies: async (names) => {
+        const wanted = names.map((name) => toolbox.family(name));
+        const off = wanted
+          .flatMap(({ tools }) => tools)
+          .map((tool) => switchThatStops(tool, context.settings.families))
+          .find(Boolean);
+        if (off) throw new Error(switchedOff(off, 'off'));
+        await untilAborted(Promise.all(wanted.map((family) => family.refresh?.())), session.signal);
         const families = names.map((name) => toolbox.family(name));
         session.familiesLoaded(families.map(({ name }) => name));
         return families.flatMap(({ tools }) => tools.map(({ name }) => name));
       },
     };
+    const { tool, args } = await this.#whereItRuns(asked, context);
+    if (tool !== asked.tool) update({ label: tool.label(args) });
     // A model may know a tool's name without having loaded it.
-    session.familiesLoaded([tool.family]);
+    session.familiesLoaded([asked.tool.family]);
 
     const attempt = { tool, args, context, caller: session, waitFor };
     const ending = await this.#byTier(attempt).catch((error) => this.#refusalFor(error, attempt));
     return { ...ending, result: this.#bounded(ending.result, context.settings.limits.resultKilobytes * 1024) };
   }
 
+  /** A built-in tool hands over to a dashboard's own, where only that dashboard knows the app or the Place. */
+  async #whereItRuns(asked: { tool: Tool; args: Json }, context: ToolContext): Promise<{ tool: Tool; args: Json }> {
+    const { toolbox } = this.#services;
+    const other = await untilAborted(handOver({ tool: asked.tool.name, args: asked.args }, context), context.signal);
+    if (!other) return asked;
+    const tool = toolbox.find(other.tool);
+    return { tool, args: toolbox.parse(tool, other.args) };
+  }
+
   async #byTier({ tool, ...attempt }: Attempt): Promise<StepEnding> {
     if (tool.tier === 'outbound') return reachOut({ tool, ...attempt }, this.#services.consents);
     if (tool.tier !== 'read') return this.#services.changes.carryOut({ tool, ...attempt });
+    const decision = this.#services.consents.decide({ tool, ...attempt });
+    if (decision.verdict === 'deny') return this.#services.consents.refuse({ tool, ...attempt }, decision);
     return {
       status: 'done',
       result: await untilAborted(tool.run(attempt.args, attempt.context), attempt.caller.signal),

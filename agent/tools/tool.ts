@@ -3,15 +3,20 @@ import type { AuditLog, WayBack } from '../changes/audit.ts';
 import type { Repositories } from '../connections/backups/repositories.ts';
 import type { Homelab } from '../connections/homelab.ts';
 import type { Places } from '../connections/places/places.ts';
-import type { Outcome, Plan } from '../contract/change.ts';
+import type { Dashboard } from '../connections/services/dashboard.ts';
+import type { Outcome, OutsideBody, Plan } from '../contract/change.ts';
 import type { Json, ToolCall, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
+import type { ToolListing } from '../contract/state.ts';
 import type { Network } from '../host/network.ts';
 import type { Redactor } from '../policy/redactor.ts';
 
 /** The I/O that a tool may use. It reaches for nothing else. */
 export interface ToolContext {
   homelab: Homelab;
+  /** Those that no switch has turned off, or the one of this name. */
+  dashboards(name?: string): Dashboard[];
+  familyOf(tool: string): string | undefined;
   places: Places;
   repositories: Repositories;
   audit: Pick<AuditLog, 'list' | 'find' | 'wayBackOf' | 'markUndone'>;
@@ -29,7 +34,7 @@ export interface ToolContext {
   /** Resolves with the user's reply, or undefined if there was none. */
   ask(question: string, choices: string[]): Promise<string | undefined>;
   /** Returns the names of the tools that came with them. */
-  loadFamilies(families: string[]): string[];
+  loadFamilies(families: string[]): Promise<string[]>;
 }
 
 /** `signal` never fires here. */
@@ -83,6 +88,12 @@ interface ToolBasics<Input> {
   /** One sentence. Every word of it is paid for in each request. */
   description: string;
   input: z.ZodType<Input>;
+  /** For a connection's tool: the connection, and what that calls it. */
+  remote?: ToolListing['remote'];
+  /** An MCP server's own JSON Schema, which then stands for `input`. */
+  parameters?: Json;
+  /** It means something only in a chat. No switch governs it, and no MCP client is offered it. */
+  isForChats?: boolean;
   intents: Intent[];
   /** What the step is called in the window. */
   label(input: Input): string;
@@ -106,6 +117,8 @@ export interface Draft<Data> extends Omit<Plan, 'version' | 'tool' | 'tier'> {
 
 export interface Verdict extends ToolResult {
   outcome: Outcome;
+  /** With the outcome `queued`: where it waits. */
+  queued?: Pick<OutsideBody, 'service' | 'remoteId' | 'url'>;
 }
 
 export interface ChangeTool<Input = unknown, Data = unknown> extends ToolBasics<Input> {
@@ -118,6 +131,8 @@ export interface ChangeTool<Input = unknown, Data = unknown> extends ToolBasics<
   verify?(data: Data, context: ToolContext): Promise<Verdict>;
   /** It may be given text that holds redaction marks, and sees to it that none is written. */
   restoresSecrets?: boolean;
+  /** In a chat it leaves a proposal and goes on, where others raise a card and wait. */
+  isProposedFirst?: boolean;
 }
 
 /** Undoes one kind of change, from the way back that it left. `prepare` throws where that would destroy newer work. */
@@ -148,7 +163,21 @@ export interface Family {
   /** A few words for the model, which reads them to decide what to load. */
   holds: string;
   tools: Tool[];
+  /** Asks its connection whether the tools are still the same. */
+  refresh?(): Promise<void>;
 }
+
+/** A large server's tools are loaded one by one, each as a family `server/tool`, of which nobody is told. */
+export const isListed = ({ name }: Family): boolean => !name.includes('/');
+
+/** The switch of a family, and that of its whole connection. */
+export const switchesOf = ({ name, family, isForChats }: Tool): string[] =>
+  isForChats
+    ? []
+    : [...new Set([family.replace(/\/.*/, ''), ...(name.includes('__') ? [name.replace(/__.*/, '')] : [])])];
+
+export const switchThatStops = (tool: Tool, families: Settings['families']): string | undefined =>
+  switchesOf(tool).find((name) => families[name] === 'off');
 
 export const changesSomething = (tool: Tool): tool is ChangeTool => tool.tier === 'change' || tool.tier === 'risky';
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { formatList } from '../contract/format.ts';
 import type { Json } from '../contract/result.ts';
-import type { ToolListing } from '../contract/state.ts';
+import type { FamilyListing, ToolListing } from '../contract/state.ts';
 import type { ToolSchema } from '../models/model.ts';
 import { describeIssues, UsageError } from '../support/errors.ts';
 import { nearestNames, squash } from '../support/text.ts';
 import { repairArguments } from './repair.ts';
-import { CORE, type Family, type Tool } from './tool.ts';
+import { CORE, changesSomething, type Family, isListed, switchesOf, type Tool } from './tool.ts';
 
 /** Bounds and patterns cost tokens and trip some servers. The zod schema still enforces them. */
 const LEFT_OUT = new Set([
@@ -20,27 +20,50 @@ const LEFT_OUT = new Set([
   'maxItems',
 ]);
 
-function parametersOf(tool: Tool): Json {
+export function parametersOf(tool: Tool): Json {
+  if (tool.parameters) return tool.parameters;
   const full = z.toJSONSchema(tool.input, { io: 'input' });
   return JSON.parse(JSON.stringify(full, (key, value) => (LEFT_OUT.has(key) ? undefined : value)));
 }
 
+const named = <Named extends { name: string }>(all: Named[], name: string): Named | undefined =>
+  all.find((each) => each.name === name) ?? all.find((each) => squash(each.name) === squash(name));
+
 /** Every tool there is, by family. */
 export class Toolbox {
-  readonly families: Family[];
-  readonly tools: Tool[];
+  readonly #families: () => Family[];
 
-  constructor(families: Family[]) {
-    this.families = families;
-    this.tools = families.flatMap((family) => family.tools);
+  /** The families change with the connections and the switches. */
+  constructor(families: () => Family[]) {
+    this.#families = families;
+  }
+
+  get families(): Family[] {
+    return this.#families();
+  }
+
+  get tools(): Tool[] {
+    return this.families.flatMap((family) => family.tools);
   }
 
   listing(): ToolListing[] {
-    return this.tools.map(({ name, family, tier, description }) => ({ name, family, tier, description }));
+    return this.tools.map(({ name, family, tier, description, remote }) => ({
+      name,
+      family,
+      tier,
+      description,
+      remote,
+    }));
+  }
+
+  familyListing(): FamilyListing[] {
+    const { families } = this;
+    const changing = new Set(families.flatMap(({ tools }) => tools.filter(changesSomething).flatMap(switchesOf)));
+    return families.filter(isListed).map(({ name, holds }) => ({ name, holds, canChange: changing.has(name) }));
   }
 
   find(name: string): Tool {
-    const tool = this.tools.find((candidate) => squash(candidate.name) === squash(name));
+    const tool = named(this.tools, name);
     if (tool) return tool;
     const nearest = nearestNames(
       name,
@@ -51,9 +74,14 @@ export class Toolbox {
   }
 
   family(name: string): Family {
-    const family = this.families.find((candidate) => squash(candidate.name) === squash(name));
+    const family = named(this.families, name);
     if (family) return family;
-    const known = formatList(this.families.map((each) => each.name).filter((each) => each !== CORE));
+    const known = formatList(
+      this.families
+        .filter(isListed)
+        .map((each) => each.name)
+        .filter((each) => each !== CORE),
+    );
     throw new UsageError(`There is no tool family called "${name}". Choose from ${known}.`);
   }
 

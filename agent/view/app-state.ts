@@ -24,16 +24,20 @@ export class StatePublisher {
       if (steward.catchUp()) this.#publish(this.#work());
       // A new day has to show, and so does what has been learned of the model.
       this.#publish({ today: steward.usage.today(), modelFacts: this.#modelFacts() });
-      if (this.#publish(this.#settings())) void this.#publishModels();
+      if (this.#publish(this.#settings())) void this.publishAll();
+      this.#publish(this.#tools());
     }, LOOK_EVERY_MS).unref();
   }
 
   async snapshot(): Promise<AppState> {
-    return { ...(await this.#models()), ...this.#settings(), ...this.#work(), tools: this.#steward.toolbox.listing() };
+    return { ...(await this.#models()), ...this.#settings(), ...this.#work(), ...this.#tools() };
   }
 
   async publishAll(): Promise<void> {
-    this.#publish({ ...this.#settings(), ...this.#work() });
+    this.#publish({ ...this.#settings(), ...this.#work(), ...this.#tools() });
+    const { on, port } = this.#settings().settings.mcpServer;
+    if (!this.#isClosed) await this.#steward.mcp.serveOn(on ? port : undefined);
+    if (!this.#isClosed) this.#publish(this.#tools());
     await this.#publishModels();
   }
 
@@ -50,6 +54,15 @@ export class StatePublisher {
       proposals: proposals.list(),
       actions: actions.list(),
       today: usage.today(),
+    };
+  }
+
+  #tools(): Pick<AppState, 'tools' | 'families' | 'mcp'> {
+    const { toolbox, mcp } = this.#steward;
+    return {
+      tools: toolbox.listing(),
+      families: toolbox.familyListing(),
+      mcp: { url: mcp.url, problem: mcp.problem, tokens: mcp.tokens.list() },
     };
   }
 

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { exportAudit } from '../changes/audit-export.ts';
+import { readPasted } from '../connections/services/pasted.ts';
 import { sshAliases } from '../connections/ssh/route.ts';
 import {
   ACTIVITY_PAGE,
@@ -26,7 +27,7 @@ type Handlers = {
 
 function handlersFor(steward: Steward, state: StatePublisher): Handlers {
   const { conversations, chats, settings, providers, library, modelHost, models, servers } = steward;
-  const { proposalDesk, places } = steward;
+  const { proposalDesk, places, services, mcp } = steward;
   const by = `${userInfo().username} in the app`;
   const setTraits = (traits: ModelTraits): void =>
     settings.update({ models: [...settings.read().models.filter((other) => !sameModel(other, traits)), traits] });
@@ -91,6 +92,27 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     'server.saveThisComputer': (options) => servers.saveThisComputer(options),
     'server.test': ({ name, accepted }) => servers.test(name, accepted),
     'server.remove': ({ name }) => servers.remove(name),
+    'service.save': (service) => services.save(service),
+    'service.readPasted': ({ text }) => readPasted(text),
+    'service.test': ({ name, accepted }) => services.test(name, accepted),
+    'service.remove': ({ name }) => services.remove(name),
+    'service.addProvider': ({ name, key }) => {
+      const lucia = services.find(name);
+      if (lucia.settings.kind !== 'lucia') throw new Error(`${lucia.name} serves no models.`);
+      const baseUrl = `${lucia.url.origin}/v1`;
+      const id = settings.read().providers.find((provider) => provider.baseUrl === baseUrl)?.id;
+      return providers.save({ id, name: lucia.name, baseUrl, key });
+    },
+    'mcp.addToken': async ({ name, access }) => {
+      const token = mcp.tokens.add(name, access);
+      await state.publishAll();
+      return token;
+    },
+    'mcp.revokeToken': ({ name }) => {
+      mcp.tokens.revoke(name);
+      return state.publishAll();
+    },
+
     'provider.list': () => providers.list(),
     'provider.save': (provider) => providers.save(provider),
     'provider.remove': ({ id }) => providers.remove(id),

@@ -2,12 +2,23 @@ import type { Finding } from '../contract/result.ts';
 import type { ServerGlance } from '../contract/state.ts';
 import type { Steward } from '../steward.ts';
 import { survey } from '../tools/core/survey.ts';
-import { vitalsGauges } from '../tools/core/vitals.ts';
+import { diskGauges, vitalsGauges } from '../tools/core/vitals.ts';
 import { isWorthTelling } from '../tools/each-server.ts';
+import type { DashboardSurvey } from '../tools/services/survey.ts';
+import { surveyDashboard } from '../tools/services/survey.ts';
 import { updatesOn } from '../tools/system/updates.ts';
 
+const glanceOf = ({ isReachable, findings, disks, apps }: DashboardSurvey): ServerGlance => ({
+  isReachable,
+  findings,
+  gauges: diskGauges(disks),
+  apps: apps.map(({ name, status, isRunning, host }) => ({ name, project: host, status, isRunning })),
+});
+
 /** The page asks for each server apart, so that none waits for another. */
-export async function glanceAt(name: string, { homelab, redactor }: Steward): Promise<ServerGlance> {
+export async function glanceAt(name: string, { homelab, redactor, services }: Steward): Promise<ServerGlance> {
+  const dashboard = services.dashboards().find((each) => each.name === name);
+  if (dashboard) return redactor.deep(glanceOf(await surveyDashboard(dashboard)));
   const { vitals, apps = [], findings } = await survey(homelab.server(name), homelab);
   return redactor.deep({
     isReachable: vitals !== undefined,

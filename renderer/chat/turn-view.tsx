@@ -6,6 +6,7 @@ import { useApp } from '../state/app.ts';
 import { Badge, Notice, Spinner } from '../ui/feedback.tsx';
 import { Button } from '../ui/inputs.tsx';
 import { Markdown } from '../ui/markdown.tsx';
+import { timeText } from '../ui/time.ts';
 import { ask } from './ask.ts';
 import { StepResults } from './step-results.tsx';
 import { Folded, Steps } from './steps.tsx';
@@ -52,9 +53,13 @@ export const TurnView = memo(({ turn, isLatest }: { turn: Turn; isLatest: boolea
   const parts = [...rounds, undefined].map((round, at) => ({ key: at, round, steps: rounds[at - 1]?.steps ?? [] }));
   return (
     <div className="turn stack">
-      <p className="question">
-        {turn.question} {turn.mode === 'plan' && <Badge tone="info">Plan</Badge>}
-      </p>
+      {turn.isFollowUp ? (
+        <p className="muted">The dashboard has decided, at {timeText(turn.startedAt)}.</p>
+      ) : (
+        <p className="question">
+          {turn.question} {turn.mode === 'plan' && <Badge tone="info">Plan</Badge>}
+        </p>
+      )}
       {turn.condensed && (
         <Folded
           title={condensedText(turn.condensed)}

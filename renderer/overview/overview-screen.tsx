@@ -23,13 +23,18 @@ const cardOf = (finding: Finding): ReactElement => (
 export function OverviewScreen(): ReactElement {
   const { settings, actions } = useApp();
   const glances = useGlances();
-  const names = [...settings.connections.map(({ name }) => name), THIS_COMPUTER];
+  const dashboards = settings.services.filter(({ kind }) => kind !== 'mcp').map(({ name }) => name);
+  const names = [...settings.connections.map(({ name }) => name), ...dashboards, THIS_COMPUTER];
   const look = (withUpdates: boolean): void => {
-    for (const name of names) void lookAt(name, { withUpdates });
+    for (const name of names) void lookAt(name, { withUpdates: withUpdates && !dashboards.includes(name) });
   };
 
   // Anew whenever the servers change, or a change has been carried out.
-  const occasion = JSON.stringify([settings.connections, actions.filter(({ outcome }) => outcome).map(({ id }) => id)]);
+  const occasion = JSON.stringify([
+    settings.connections,
+    dashboards,
+    actions.filter(({ outcome }) => outcome).map(({ id }) => id),
+  ]);
   useEffect(() => {
     look(true);
     const timer = setInterval(() => document.hidden || look(false), REFRESH_MS);

@@ -1,3 +1,4 @@
+import type { OutsideBody } from '../../agent/contract/change.ts';
 import './requests.css';
 import { Globe, MessageCircleQuestionMark, ShieldAlert, ShieldCheck } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
@@ -104,7 +105,34 @@ const QuestionCard = ({ request, answer }: CardProps<QuestionBody>): ReactElemen
   </section>
 );
 
+/** It has no buttons of ours: only the dashboard can decide. */
+const OutsideCard = ({
+  request: { plan, service, url, expiresAt },
+}: Pick<CardProps<OutsideBody>, 'request'>): ReactElement => (
+  <section className="card panel stack info" aria-label="Waiting in a dashboard">
+    <header className="inline">
+      <ShieldCheck className="toned" />
+      <h2 className="grow">{revealHidden(plan.title)}</h2>
+      <Badge tone="info">Waits in {service}</Badge>
+    </header>
+    <PlanView plan={{ ...plan, secrets: undefined }} entries={{}} onChange={() => {}} />
+    <p className="muted">
+      This can be approved only in {service}'s own dashboard, in the requests panel at the bottom right. Steward goes on
+      by itself once you have decided.
+    </p>
+    <div className="actions">
+      <Button kind="primary" title={url} onClick={() => window.open(url)}>
+        Open {service}
+      </Button>
+      <small className="muted grow">
+        Expires {new Date(expiresAt).toLocaleString([], { weekday: 'long', hour: 'numeric', minute: '2-digit' })}
+      </small>
+    </div>
+  </section>
+);
+
 export function RequestCard({ request }: { request: Request }): ReactElement {
+  if (request.kind === 'outside') return <OutsideCard request={request} />;
   const answer = (given: Answer): void => act('request.answer', { id: request.id, answer: given });
   return request.kind === 'approval' ? (
     <ApprovalCard request={request} answer={answer} />

@@ -9,6 +9,8 @@ const TONES: Partial<Record<Ending, Tone>> = {
   inconclusive: 'warning',
   unknown: 'warning',
   applying: 'info',
+  reported: 'ok',
+  queued: 'info',
 };
 
 export const OutcomeBadge = ({ ending }: { ending: Ending }): ReactElement => (

@@ -45,7 +45,15 @@ const AppsFolderField = ({ value }: { value?: string }): ReactElement => (
   />
 );
 
-const Actions = ({ isBusy, label, onCancel }: { isBusy: boolean; label: string; onCancel?(): void }): ReactElement => (
+export const FormActions = ({
+  isBusy,
+  label,
+  onCancel,
+}: {
+  isBusy: boolean;
+  label: string;
+  onCancel?(): void;
+}): ReactElement => (
   <div className="actions">
     <Button kind="primary" type="submit" disabled={isBusy}>
       {label}
@@ -165,7 +173,7 @@ export function ServerForm({ saved, onSaved, onCancel }: Props<SshConnection | u
       {test && sent && !isBusy && (
         <ServerTestView test={test} onAccept={(fingerprint) => track(save({ ...sent, accepted: [fingerprint] }))} />
       )}
-      <Actions isBusy={isBusy} label="Test and save" onCancel={onCancel} />
+      <FormActions isBusy={isBusy} label="Test and save" onCancel={onCancel} />
     </Form>
   );
 }
@@ -180,7 +188,7 @@ export function ThisComputerForm({ saved, onSaved, onCancel }: Props<Settings['t
       <SudoFields isOn={saved.sudo} hint={saved.sudo ? KEPT : "It goes to the system's keychain."} />
       <AppsFolderField value={saved.appsFolder} />
       <Failure of={error} />
-      <Actions isBusy={isBusy} label="Save" onCancel={onCancel} />
+      <FormActions isBusy={isBusy} label="Save" onCancel={onCancel} />
     </Form>
   );
 }

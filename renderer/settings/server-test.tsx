@@ -54,7 +54,7 @@ export function ServerTestView({
         ))}
       </ul>
       {test.isSecretUnsaved && (
-        <Notice tone="warning">There is no keychain, so the password is kept only until Steward quits.</Notice>
+        <Notice tone="warning">There is no keychain, so its password or token is kept only until Steward quits.</Notice>
       )}
     </>
   );

@@ -1,3 +1,5 @@
+import { ConnectionsTab } from './connections-tab.tsx';
+import { ToolsTab } from './tools-tab.tsx';
 import './settings.css';
 import type { ReactElement } from 'react';
 import { capitalize } from '../../agent/contract/format.ts';
@@ -12,8 +14,10 @@ import { ServersTab } from './servers-tab.tsx';
 const TABS: Record<string, () => ReactElement> = {
   models: ModelsTab,
   servers: ServersTab,
+  connections: ConnectionsTab,
   places: PlacesTab,
   providers: ProvidersTab,
+  tools: ToolsTab,
   safety: SafetyTab,
   advanced: AdvancedTab,
 };

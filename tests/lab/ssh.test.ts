@@ -48,8 +48,8 @@ test('an unknown key is shown and nothing is saved; once accepted, the test says
     Docker: true,
     Compose: true,
     smartctl: false,
-    restic: false,
-    Samba: false,
+    restic: true,
+    Samba: true,
   });
   expect((await started.call('overview', { server: ' NAS ', only: 'memory' })).result.summary).toMatch(
     /of memory is free on nas/,

@@ -3,7 +3,7 @@ import { grammarSchema, withoutNulls } from '../../agent/models/local/engine/gra
 import { FAMILIES } from '../../agent/tools/families.ts';
 import { Toolbox } from '../../agent/tools/toolbox.ts';
 
-const toolbox = new Toolbox(FAMILIES);
+const toolbox = new Toolbox(() => FAMILIES);
 
 test.each([
   ['app_action', { app_name: 'plex', action: ' Restart' }, { name: 'plex', action: 'restart' }],

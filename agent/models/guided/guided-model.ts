@@ -20,7 +20,7 @@ export interface World {
   index: IntentIndex;
   apps(): Promise<KnownApp[]>;
   servers(): string[];
-  places(): Place[];
+  places(): Promise<Place[]>;
 }
 
 interface Situation {
@@ -51,7 +51,8 @@ function situationOf(messages: Message[], world: World): Situation {
     earlier: messages.slice(0, at),
     steps,
     fresh: steps.filter(({ id }) => lastRound?.calls.some((call) => call.id === id)),
-    agenda: lastRound?.replay?.data as Agenda | undefined,
+    // A round that is not ours was Steward's opening call, which leaves nothing to do but report it.
+    agenda: lastRound && ((lastRound.replay?.data as Agenda | undefined) ?? { wishes: [], fixes: 'never' }),
     apps: () => (listed ??= world.apps()),
   };
 }
@@ -98,7 +99,11 @@ export class GuidedModel implements Model {
 
   async #understand(message: string, { earlier, apps }: Situation): Promise<Understanding> {
     const { index, servers, places } = this.#world;
-    return understand(message, { index, apps: await apps(), servers: servers(), places: places() }, recall(earlier));
+    return understand(
+      message,
+      { index, apps: await apps(), servers: servers(), places: await places() },
+      recall(earlier),
+    );
   }
 
   async #afterAsking(

@@ -1,23 +1,62 @@
 import { imageName } from '../../connections/apps.ts';
 import type { Homelab } from '../../connections/homelab.ts';
 import type { Places } from '../../connections/places/places.ts';
-import type { Tool } from '../../tools/tool.ts';
+import type { Dashboard } from '../../connections/services/dashboard.ts';
+import { appsAtHand, placesAtHand } from '../../connections/services/dashboard.ts';
+import type { Place } from '../../contract/settings.ts';
+import { isSameName } from '../../contract/settings.ts';
+import type { Family } from '../../tools/tool.ts';
+import type { Toolbox } from '../../tools/toolbox.ts';
 import type { World } from './guided-model.ts';
 import { IntentIndex } from './reading/intent-index.ts';
 
-export const worldOf = (tools: Tool[], homelab: Homelab, places: Places): World => ({
-  places: () => places.all(),
-  index: new IntentIndex(tools),
-  async apps() {
-    // Without Docker there are no names to find. The tool that is picked all the same says why.
-    const byName = Map.groupBy(await homelab.appsAtHand(), ({ name }) => name);
-    return [...byName].map(([name, apps]) => ({
-      name,
-      aliases: apps.flatMap((app) => [app.service ?? [], imageName(app)].flat()),
-      project: apps[0]?.project,
-      isRunning: apps.every(({ state }) => state === 'running'),
-      servers: apps.map(({ site }) => site.server.name),
-    }));
-  },
-  servers: () => homelab.servers().map(({ name }) => name),
-});
+interface Lab {
+  toolbox: Toolbox;
+  homelab: Homelab;
+  places: Places;
+  dashboards(): Dashboard[];
+}
+
+export function worldOf({ toolbox, homelab, places, dashboards }: Lab): World {
+  const indexes = new WeakMap<Family[], IntentIndex>();
+  return {
+    get index() {
+      const index = indexes.get(toolbox.families) ?? new IntentIndex(toolbox.tools);
+      indexes.set(toolbox.families, index);
+      return index;
+    },
+    async places() {
+      const theirs = await Promise.all(
+        dashboards().map(async (dashboard) =>
+          (await placesAtHand(dashboard)).map(
+            (place): Place => ({ ...place, server: dashboard.name, access: 'writable' }),
+          ),
+        ),
+      );
+      const own = places.all();
+      return [...own, ...theirs.flat().filter((place) => !own.some(({ name }) => isSameName(name, place.name)))];
+    },
+    async apps() {
+      // Without Docker there are no names to find. The tool that is picked all the same says why.
+      const [reached, ...listed] = await Promise.all([homelab.appsAtHand(), ...dashboards().map(appsAtHand)]);
+      const own = [...Map.groupBy(reached, ({ name }) => name)].map(([name, apps]) => ({
+        name,
+        aliases: apps.flatMap((app) => [app.service ?? [], imageName(app)].flat()),
+        project: apps[0]?.project,
+        isRunning: apps.every(({ state }) => state === 'running'),
+        servers: apps.map(({ site }) => site.server.name),
+      }));
+      const theirs = dashboards()
+        .flatMap(({ name: server }, at) => (listed[at] ?? []).map((app) => ({ ...app, server })))
+        .filter((app) => !reached.some(({ name, project }) => name === app.name || project === app.name));
+      const others = [...Map.groupBy(theirs, ({ name }) => name)].map(([name, apps]) => ({
+        name,
+        aliases: [],
+        isRunning: apps.every(({ isRunning }) => isRunning),
+        servers: apps.map(({ server }) => server),
+      }));
+      return [...own, ...others];
+    },
+    servers: () => [...homelab.servers(), ...dashboards()].map(({ name }) => name),
+  };
+}

@@ -13,6 +13,8 @@ export interface Endpoint {
   baseUrl: string;
   key?: string;
   network: Network;
+  /** That of the connection at the same origin, such as Lucia. */
+  authority?: string;
   limits: Settings['limits'];
 }
 

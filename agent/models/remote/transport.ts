@@ -47,7 +47,7 @@ async function once(endpoint: Endpoint, { url, body, headers }: Outgoing, signal
   const silence = new AbortController();
   const tooSlow = `${name} is too slow: it sent nothing for ${formatDuration(patienceMs)}. Try again, or allow it longer under Settings → Advanced.`;
   const timer = setTimeout(() => silence.abort(new ProviderError(tooSlow)), patienceMs).unref();
-  const response = await network.fetch(url, {
+  const response = await network.fetchTrusting(endpoint.authority)(url, {
     method: body === undefined ? 'GET' : 'POST',
     body,
     headers: headers ?? headersFor(endpoint),

@@ -1,6 +1,8 @@
 import { appOrProject } from '../../connections/apps.ts';
 import { type View, worstFirst } from '../../contract/result.ts';
 import { appInput } from '../inputs.ts';
+import { diagnoseOnDashboard } from '../services/diagnose.ts';
+import { appOnDashboard } from '../services/hand-over.ts';
 import { CORE, readTool } from '../tool.ts';
 import { findingsOf } from './diagnosis/diagnose.ts';
 import { type Evidence, gatherEvidence } from './diagnosis/evidence.ts';
@@ -65,7 +67,10 @@ export const diagnoseApp = readTool({
     },
   ],
   label: ({ name }) => `Diagnose ${name}`,
-  async run(query, { homelab }) {
+  async run(query, context) {
+    const { homelab } = context;
+    const elsewhere = await appOnDashboard(query, context);
+    if (elsewhere) return diagnoseOnDashboard(elsewhere);
     const apps = appOrProject(await homelab.findApps(query), query.name);
 
     const gathered = await Promise.all(apps.map((app) => gatherEvidence(app)));

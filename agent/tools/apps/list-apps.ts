@@ -1,7 +1,13 @@
 import { z } from 'zod';
 import type { App } from '../../connections/apps.ts';
-import { formatList } from '../../contract/format.ts';
+import { formatList, messageOf, plural } from '../../contract/format.ts';
+import type { ToolResult } from '../../contract/result.ts';
+import { errorCode } from '../../support/errors.ts';
+import { joinResults } from '../each-server.ts';
 import { onServer } from '../inputs.ts';
+import type { DashboardSurvey } from '../services/survey.ts';
+import { surveyDashboard } from '../services/survey.ts';
+import type { ToolContext } from '../tool.ts';
 import { readTool } from '../tool.ts';
 import { table } from '../views.ts';
 import { appsInQuestion } from './apps-in-question.ts';
@@ -42,26 +48,57 @@ export const listApps = readTool({
   ],
   label: () => 'List apps',
   async run({ server }, context) {
-    const { apps, failures } = await appsInQuestion({ server }, context);
-    const running = apps.filter(({ state }) => state === 'running').map(({ name }) => name);
-    const byServer = Map.groupBy(apps, ({ site }) => site.server.title);
-    const rowOf = ({ name, project = '', status, image, ports }: App): string[] => [
-      name,
-      project,
-      status,
-      image,
-      ports.join(', '),
-    ];
-    return {
-      summary: [
-        runningCount(apps),
-        ...failures.map(({ summary }) => summary),
-        ...(running.length ? [`Running: ${formatList(running, { limit: 8 })}.`] : []),
-      ].join(' '),
-      findings: failures,
-      views: [...byServer].flatMap(([title, own]) =>
-        table(`On ${title}`, ['App', 'Project', 'State', 'Image', 'Ports'], own.map(rowOf)),
-      ),
-    };
+    const dashboards = context.dashboards(server);
+    if (dashboards.length === 0) return ownApps(server, context);
+    const theirs = dashboards.map((dashboard) => surveyDashboard(dashboard).then(appsResult));
+    // Whoever has only dashboards may well have no Docker here.
+    const own = server
+      ? []
+      : [
+          ownApps(server, context).catch(
+            (error): ToolResult => ({ summary: errorCode(error) === 'no_docker' ? '' : messageOf(error) }),
+          ),
+        ];
+    return joinResults(
+      (await Promise.all([...own, ...theirs])).filter(({ summary }) => summary),
+      [],
+    );
   },
 });
+
+function appsResult({ dashboard, apps, isReachable, findings }: DashboardSurvey): ToolResult {
+  if (!isReachable) return { summary: findings.map(({ summary }) => summary).join(' '), findings };
+  const running = apps.filter(({ isRunning }) => isRunning).map(({ name }) => name);
+  return {
+    summary: `${dashboard.name} has ${running.length} of ${plural(apps.length, 'app')} running${running.length ? `: ${formatList(running, { limit: 8 })}` : ''}.`,
+    views: table(
+      `On ${dashboard.name}`,
+      ['App', 'State'],
+      apps.map(({ name, host, status }) => [host ? `${name} (${host})` : name, status]),
+    ),
+  };
+}
+
+async function ownApps(server: string | undefined, context: ToolContext): Promise<ToolResult> {
+  const { apps, failures } = await appsInQuestion({ server }, context);
+  const running = apps.filter(({ state }) => state === 'running').map(({ name }) => name);
+  const byServer = Map.groupBy(apps, ({ site }) => site.server.title);
+  const rowOf = ({ name, project = '', status, image, ports }: App): string[] => [
+    name,
+    project,
+    status,
+    image,
+    ports.join(', '),
+  ];
+  return {
+    summary: [
+      runningCount(apps),
+      ...failures.map(({ summary }) => summary),
+      ...(running.length ? [`Running: ${formatList(running, { limit: 8 })}.`] : []),
+    ].join(' '),
+    findings: failures,
+    views: [...byServer].flatMap(([title, own]) =>
+      table(`On ${title}`, ['App', 'Project', 'State', 'Image', 'Ports'], own.map(rowOf)),
+    ),
+  };
+}

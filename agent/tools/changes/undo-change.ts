@@ -92,6 +92,7 @@ export const undoChange = changeTool({
       ...plan,
       title: `Undo "${entry.title}"`,
       details: [{ label: 'Change', value: `${entry.id}, from ${dateOf(entry.at)}` }, ...plan.details],
+      undoesFamily: context.familyOf(entry.tool),
       asksBecause: 'this takes back an earlier change',
       data: { id: entry.id, reversal, data: plan.data },
     };

@@ -4,6 +4,7 @@ import { CORE, readTool } from '../tool.ts';
 export const askUser = readTool({
   name: 'ask_user',
   family: CORE,
+  isForChats: true,
   tier: 'read',
   description: 'Ask the user a question that no tool can answer.',
   input: z.strictObject({

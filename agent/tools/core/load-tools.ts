@@ -10,7 +10,8 @@ export const loadTools = (families: Family[]): Tool =>
     tier: 'read',
     description: `Load more tools. Families: ${families.map(({ name, holds }) => `${name} (${holds})`).join(', ')}.`,
     input: z.strictObject({ families: z.array(nameInput).min(1).max(20) }),
+    isForChats: true,
     intents: [],
     label: (input) => `Load the tools for ${formatList(input.families)}`,
-    run: async (input, { loadFamilies }) => ({ summary: `Loaded ${formatList(loadFamilies(input.families))}.` }),
+    run: async (input, { loadFamilies }) => ({ summary: `Loaded ${formatList(await loadFamilies(input.families))}.` }),
   });

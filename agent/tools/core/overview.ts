@@ -11,11 +11,23 @@ import {
   worstFirst,
 } from '../../contract/result.ts';
 import { runningCount } from '../apps/describe.ts';
-import { isWorthTelling, reportOnEachServer } from '../each-server.ts';
+import { isWorthTelling, joinResults, reportOnEachServer } from '../each-server.ts';
 import { onServer } from '../inputs.ts';
+import type { DashboardSurvey } from '../services/survey.ts';
+import { namesOf, surveyDashboard } from '../services/survey.ts';
+import type { ToolContext } from '../tool.ts';
 import { CORE, readTool } from '../tool.ts';
 import { type Survey, survey } from './survey.ts';
-import { describeDisks, describeLoad, describeMemory, memoryUsed, vitalsFindings, vitalsGauges } from './vitals.ts';
+import type { Vital } from './vitals.ts';
+import {
+  describeDisks,
+  describeLoad,
+  describeMemory,
+  diskGauges,
+  memoryUsed,
+  vitalsFindings,
+  vitalsGauges,
+} from './vitals.ts';
 
 /** In characters. With ten servers, the whole result then stays under 1,500 tokens. */
 const ROOM_FOR_FINDINGS = 2400;
@@ -37,16 +49,23 @@ function briefly(findings: Finding[], isSpread: boolean): Finding[] {
     });
 }
 
-function summarize(surveys: Survey[], findings: Finding[], shown: number): string {
+function summarize(surveys: Survey[], others: DashboardSurvey[], findings: Finding[], shown: number): string {
   const nameOf = ({ target: { id, connection } }: Finding): string =>
-    surveys.length > 1 && id !== connection ? `${id} on ${connection}` : id;
+    surveys.length + others.length > 1 && id !== connection ? `${id} on ${connection}` : id;
   const problems = findings.filter(isProblem).map(nameOf);
   const names = formatList([...new Set(problems)], { limit: 5 });
   const verdict = problems.length
     ? `${plural(problems.length, 'thing')} to look at: ${names}.`
     : 'Nothing needs attention.';
   const apps = surveys.some((each) => each.apps) ? runningCount(surveys.flatMap((each) => each.apps ?? [])) : '';
-  return [verdict, apps, findings.length > shown ? `The worst ${shown} are shown.` : ''].filter(Boolean).join(' ');
+  const theirs = others.flatMap(({ dashboard, apps: own }) =>
+    own.length
+      ? `${dashboard.name} has ${own.filter(({ isRunning }) => isRunning).length} of ${plural(own.length, 'app')} running.`
+      : [],
+  );
+  return [verdict, apps, ...theirs, findings.length > shown ? `The worst ${shown} are shown.` : '']
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** One line for a server. Its bar is its fullest disk. */
@@ -64,14 +83,39 @@ function gaugeOf({ server, vitals, apps }: Survey): Gauge[] {
   ];
 }
 
-function viewsOf(surveys: Survey[]): View[] {
-  const gauges = surveys.flatMap((each) =>
-    surveys.length > 1 || !each.vitals ? gaugeOf(each) : vitalsGauges(each.vitals),
-  );
+function viewsOf(surveys: Survey[], others: DashboardSurvey[]): View[] {
+  const gauges = [
+    ...surveys.flatMap((each) =>
+      surveys.length + others.length > 1 || !each.vitals ? gaugeOf(each) : vitalsGauges(each.vitals),
+    ),
+    ...others.flatMap(({ dashboard, disks }) =>
+      diskGauges(disks).map((gauge) => ({ ...gauge, label: `${dashboard.name}: ${gauge.label}` })),
+    ),
+  ];
   return gauges.length ? [{ type: 'gauges', gauges }] : [];
 }
 
 const DESCRIBE = { disks: describeDisks, memory: describeMemory, load: describeLoad };
+
+function disksOf({ dashboard, disks, findings, isReachable }: DashboardSurvey): ToolResult {
+  if (!isReachable) return { summary: findings.map(({ summary }) => summary).join(' '), findings };
+  if (disks.length === 0) return { summary: `${dashboard.name} shows Steward no disks.` };
+  return {
+    summary: describeDisks({ disks }, namesOf(dashboard)),
+    findings: findings.filter(({ target }) => target.kind === 'disk'),
+    views: [{ type: 'gauges', title: dashboard.name, gauges: diskGauges(disks) }],
+  };
+}
+
+const oneVital = (only: Vital, name: string | undefined, context: ToolContext): Promise<ToolResult> =>
+  reportOnEachServer(context, name, async (server) => {
+    const vitals = await server.vitals();
+    return {
+      summary: DESCRIBE[only](vitals, server),
+      findings: vitalsFindings(server, vitals, only),
+      views: [{ type: 'gauges', title: subjectOf(server), gauges: vitalsGauges(vitals, only) }],
+    };
+  });
 
 export const overview = readTool({
   name: 'overview',
@@ -177,23 +221,32 @@ export const overview = readTool({
   label: ({ only }) => (only ? `Check ${only}` : 'Check everything'),
   async run({ only, server: name }, context): Promise<ToolResult> {
     const { homelab, settings } = context;
+    const dashboards = context.dashboards(name);
+    const isOneDashboard = Boolean(name) && dashboards.length > 0;
+    if (only && only !== 'disks' && isOneDashboard)
+      throw new Error(`The overview has only the disks and apps of ${name}. Its own tools know more.`);
     if (only) {
-      return reportOnEachServer(context, name, async (server) => {
-        const vitals = await server.vitals();
-        return {
-          summary: DESCRIBE[only](vitals, server),
-          findings: vitalsFindings(server, vitals, only),
-          views: [{ type: 'gauges', title: subjectOf(server), gauges: vitalsGauges(vitals, only) }],
-        };
-      });
+      const withDisks = dashboards.filter(({ kind }) => only === 'disks' && (isOneDashboard || kind !== 'nextdash'));
+      const results = await Promise.all([
+        ...withDisks.map((dashboard) => surveyDashboard(dashboard).then(disksOf)),
+        ...(isOneDashboard ? [] : [oneVital(only, name, context)]),
+      ]);
+      return joinResults(results, settings.expected);
     }
-
-    const surveys = await Promise.all(homelab.servers(name).map((server) => survey(server, homelab)));
-    const told = surveys
+    const [surveys, others] = await Promise.all([
+      Promise.all((isOneDashboard ? [] : homelab.servers(name)).map((server) => survey(server, homelab))),
+      Promise.all(dashboards.map(surveyDashboard)),
+    ]);
+    const isSpread = surveys.length + others.length > 1;
+    const told = [...surveys, ...others]
       .flatMap((each) => each.findings)
-      .filter((finding) => surveys.length === 1 || isWorthTelling(finding));
+      .filter((finding) => !isSpread || isWorthTelling(finding));
     const findings = worstFirst(withExpected(told, settings.expected));
-    const shown = briefly(findings, surveys.length > 1);
-    return { summary: summarize(surveys, findings, shown.length), findings: shown, views: viewsOf(surveys) };
+    const shown = briefly(findings, isSpread);
+    return {
+      summary: summarize(surveys, others, findings, shown.length),
+      findings: shown,
+      views: viewsOf(surveys, others),
+    };
   },
 });

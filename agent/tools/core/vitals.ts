@@ -12,10 +12,14 @@ const DISKS_IN_A_SENTENCE = 3;
 
 export const memoryUsed = ({ memory }: Vitals): number => 1 - memory.available / memory.total;
 
-const describeDisk = (disk: Disk, { title }: Server): string =>
+type Named = Pick<Server, 'name' | 'title'>;
+
+const room = (free: number, total: number): string => `${formatBytes(free)} free of ${formatBytes(total)}`;
+
+const describeDisk = (disk: Disk, { title }: Named): string =>
   `The disk ${disk.mount} on ${title} has ${formatBytes(disk.free)} free of ${formatBytes(disk.total)} (${formatPercent(fractionUsed(disk))} used).`;
 
-export const describeDisks = ({ disks }: Vitals, server: Server): string =>
+export const describeDisks = ({ disks }: Pick<Vitals, 'disks'>, server: Named): string =>
   disks
     .toSorted((a, b) => fractionUsed(b) - fractionUsed(a))
     .slice(0, DISKS_IN_A_SENTENCE)
@@ -35,9 +39,15 @@ export function describeLoad({ load, cores, uptimeSeconds }: Vitals, server: Ser
 const chosen = <Item>(byVital: Record<Vital, Item[]>, only?: Vital): Item[] =>
   only ? byVital[only] : Object.values(byVital).flat();
 
+export const diskGauges = (disks: Disk[]): Gauge[] =>
+  disks.map((disk) => ({
+    label: `Disk ${disk.mount}`,
+    fraction: fractionUsed(disk),
+    detail: room(disk.free, disk.total),
+  }));
+
 export function vitalsGauges(vitals: Vitals, only?: Vital): Gauge[] {
   const { load, cores, memory, disks } = vitals;
-  const room = (free: number, total: number): string => `${formatBytes(free)} free of ${formatBytes(total)}`;
   return chosen(
     {
       load:
@@ -45,24 +55,24 @@ export function vitalsGauges(vitals: Vitals, only?: Vital): Gauge[] {
           ? []
           : [{ label: 'Load', fraction: load / cores, detail: `${load.toFixed(1)} on ${plural(cores, 'core')}` }],
       memory: [{ label: 'Memory', fraction: memoryUsed(vitals), detail: room(memory.available, memory.total) }],
-      disks: disks.map((disk) => ({
-        label: `Disk ${disk.mount}`,
-        fraction: fractionUsed(disk),
-        detail: room(disk.free, disk.total),
-      })),
+      disks: diskGauges(disks),
     },
     only,
   );
 }
 
-export function vitalsFindings(server: Server, vitals: Vitals, only?: Vital): Finding[] {
-  const warning = (cause: string, kind: string, id: string, summary: string, evidence: string): Finding => ({
+const warningsOn =
+  (server: Named) =>
+  (cause: string, kind: string, id: string, summary: string, evidence: string): Finding => ({
     cause,
     severity: 'warning',
     target: { connection: server.name, kind, id },
     summary,
     evidence: [evidence],
   });
+
+export function diskFindings(server: Named, disks: Disk[]): Finding[] {
+  const warning = warningsOn(server);
   const nearlyFull = (disk: Disk): Finding => ({
     ...warning(
       'disk_nearly_full',
@@ -84,14 +94,19 @@ export function vitalsFindings(server: Server, vitals: Vitals, only?: Vital): Fi
     ),
     advice: 'Look for a folder of very many small files, such as a cache.',
   });
+  return [
+    ...disks.filter((disk) => fractionUsed(disk) >= DISK_WARNING).map(nearlyFull),
+    ...disks.filter(({ inodesUsed = 0 }) => inodesUsed >= DISK_WARNING).map(outOfInodes),
+  ];
+}
+
+export function vitalsFindings(server: Server, vitals: Vitals, only?: Vital): Finding[] {
+  const warning = warningsOn(server);
   const isShortOfMemory = memoryUsed(vitals) >= MEMORY_WARNING;
   const isOverloaded = (vitals.load ?? 0) / vitals.cores >= LOAD_PER_CORE_WARNING;
   return chosen(
     {
-      disks: [
-        ...vitals.disks.filter((disk) => fractionUsed(disk) >= DISK_WARNING).map(nearlyFull),
-        ...vitals.disks.filter(({ inodesUsed = 0 }) => inodesUsed >= DISK_WARNING).map(outOfInodes),
-      ],
+      disks: diskFindings(server, vitals.disks),
       memory: isShortOfMemory
         ? [
             warning(

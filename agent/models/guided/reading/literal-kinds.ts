@@ -16,6 +16,8 @@ export const LITERALS = [
   'pause',
   'destination',
   'repository',
+  'topic',
+  'keyword',
 ] as const;
 export type Literal = (typeof LITERALS)[number];
 

@@ -47,6 +47,25 @@ const ADDRESSES: LiteralPattern[] = [
   ],
 ];
 
+const ABOUT = 'about|on|for|regarding|related to|mentioning|matching|(?:that )?(?:mentions?|(?:has |have )?to do with)';
+const TAGS = String.raw`\b(?:tag|label) (?:everything|anything|all|every|each|my|the)\b[\w ]{0,30}?`;
+const BOOKMARKS: LiteralPattern[] = [
+  [
+    'keyword',
+    new RegExp(
+      String.raw`(?<=${TAGS} .{1,100} (?:with|as) )(?<!to do with )(?:(?:the |a )?tag )?["“'#]?([\p{L}\p{N}_ -]+?)["”']?(?=[.!]*$)`,
+      'giu',
+    ),
+  ],
+  [
+    'topic',
+    new RegExp(
+      String.raw`(?<=(?:${TAGS}|\b(?:bookmarks?|links)(?: do i have| are there)?) (?:${ABOUT}) )["“']?([^\0]+?)["”']?(?= (?:with|as) \0|,? please|[.!?]*$)`,
+      'gi',
+    ),
+  ],
+];
+
 const LEADS_TO = /\0 (?:over )?(?:to|into|nach) (?:the |my )?$/i;
 
 /** No request is longer, and the patterns that look behind them would crawl through a pasted log. */
@@ -59,7 +78,7 @@ export function liftLiterals(
 ): Lifted {
   const found: [Literal, string][] = [];
   const isRequest = message.length <= REQUEST_LENGTH;
-  const patterns = [...COMMANDS, ...(isRequest ? nasPatterns(names) : []), ...ADDRESSES];
+  const patterns = [...COMMANDS, ...(isRequest ? [...BOOKMARKS, ...nasPatterns(names)] : []), ...ADDRESSES];
   // Numbered for now, since a later pattern may match ahead of an earlier one.
   const marked = patterns.reduce(
     (text, [literal, pattern, valueFrom = (first) => first]) =>

@@ -2,9 +2,8 @@
 import { variablesOf } from '../../../connections/docker/engine.ts';
 import { publishedPorts } from '../describe.ts';
 import { type Check, mountIn, pathsIn, said } from './cause.ts';
+import { NOT_THERE, PERMISSION_DENIED, PORT_TAKEN, WRONG_ARCHITECTURE } from './log-signs.ts';
 
-const NOT_THERE =
-  /no such file or directory|does not exist|doesn't exist|nonexistent directory|ENOENT|not mounted|(?:directory|folder|path|file) .*(?:not found|is missing)/i;
 const CANNOT_EXECUTE =
   /executable file not found|exec: ".*": (?:stat|permission denied)|^exec \S+: no such file|exec user process caused/;
 const NOT_FOUND = /([\w./-]{1,80}): (?:command )?not found$/;
@@ -22,7 +21,7 @@ const UNSET_VARIABLE = [
 ];
 
 export const wrongArchitecture: Check = (evidence) => {
-  const line = said(evidence, /exec format error|platform .* does not match/i);
+  const line = said(evidence, WRONG_ARCHITECTURE);
   if (!line) return undefined;
   return {
     cause: 'wrong_architecture',
@@ -49,10 +48,7 @@ export const badCommand: Check = (evidence) => {
 };
 
 export const portTaken: Check = (evidence) => {
-  const line = said(
-    evidence,
-    /address (?:already )?in use|port is already allocated|EADDRINUSE|port \d+ is (?:already )?in use/i,
-  );
+  const line = said(evidence, PORT_TAKEN);
   if (!line) return undefined;
   // Many programs name the port only in the line before the error, which Docker can log after it if the streams differ.
   const at = evidence.lastWords.indexOf(line);
@@ -69,10 +65,7 @@ export const portTaken: Check = (evidence) => {
 };
 
 export const permissionDenied: Check = (evidence) => {
-  const line = said(
-    evidence,
-    /permission denied|EACCES|access to the path .* is denied|read-only file system|operation not permitted/i,
-  );
+  const line = said(evidence, PERMISSION_DENIED);
   const mount = line ? mountIn(line, evidence.mounts) : undefined;
   const path = mount?.destination ?? pathsIn(line ?? '').at(-1);
   // A running app refuses its own visitors in the same words.

@@ -3,14 +3,13 @@ import { fractionUsed } from '../../../connections/server.ts';
 import { formatBytes, formatList, plural } from '../../../contract/format.ts';
 import { actionFix, type Check, mountIn, pathsIn, said } from './cause.ts';
 import type { MountEvidence } from './evidence.ts';
+import { CANNOT_CONNECT, DISK_FULL, OUT_OF_MEMORY } from './log-signs.ts';
 
 const MEGABYTE = 1024 ** 2;
-const CANNOT_CONNECT =
-  /refused|unreachable|timed? ?out|(?:can'?t|cannot|could not|unable to|failed to) (?:connect|reach|resolve|translate)|bad address|ENOTFOUND|EAI_AGAIN|no such host/i;
 
 export const outOfMemory: Check = (evidence) => {
   const { app, container, wasKilledForMemory } = evidence;
-  const line = said(evidence, /out of memory|OutOfMemory|cannot allocate memory|\bMemoryError/i);
+  const line = said(evidence, OUT_OF_MEMORY);
   if (!wasKilledForMemory && !line) return undefined;
   const limit = container.HostConfig.Memory;
   const megabytes = Math.ceil(((limit ?? 0) * 2) / MEGABYTE);
@@ -36,10 +35,7 @@ const isFull = ({ disk, isWritable }: MountEvidence): boolean =>
   isWritable && typeof disk === 'object' && fractionUsed(disk) > 0.995 && disk.free < 16 * MEGABYTE;
 
 export const diskFull: Check = (evidence) => {
-  const line = said(
-    evidence,
-    /no space left on device|ENOSPC|disk (?:is )?full|disk quota exceeded|not enough (?:free )?(?:disk )?space/i,
-  );
+  const line = said(evidence, DISK_FULL);
   const mount = (line ? mountIn(line, evidence.mounts) : undefined) ?? evidence.mounts.find(isFull);
   if (!line && !mount) return undefined;
   const disk = typeof mount?.disk === 'object' ? mount.disk : undefined;

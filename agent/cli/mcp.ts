@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import type { Steward } from '../steward.ts';
+import { dateOf } from '../support/days.ts';
+import { UsageError } from '../support/errors.ts';
+import { withFingerprints } from './connect.ts';
+import { importServices } from './connect-service.ts';
+import type { ListOptions } from './lists.ts';
+import { list } from './lists.ts';
+import { showAside } from './render.ts';
+import { printAside, printJson, printOut } from './terminal.ts';
+
+type WithSteward = (work: (steward: Steward) => unknown) => Promise<void>;
+
+async function serve(steward: Steward, { port, json }: ListOptions & { port?: string }): Promise<void> {
+  const { mcp, events, follower, settings } = steward;
+  const wanted = port === undefined ? settings.read().mcpServer.port : Number(port);
+  if (!Number.isInteger(wanted) || wanted < 0 || wanted > 65_535) throw new UsageError('Give a port from 0 to 65535.');
+  await mcp.serveOn(wanted);
+  if (!mcp.url) throw new Error(mcp.problem);
+  follower.start();
+  events.listen((event) => (json ? printJson(event) : showAside(event, { withResults: false })));
+  if (json) printJson({ type: 'mcp.listening', url: mcp.url });
+  else printOut(mcp.url);
+  printAside('Answer cards in the app, or with "steward requests" and "steward approve". Ctrl+C stops serving.');
+  await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+}
+
+export function addMcpCommands(program: Command, withSteward: WithSteward): void {
+  const mcp = program.command('mcp').description("offer Steward's tools to other programs, or import their servers");
+  mcp
+    .command('serve')
+    .description('serve /mcp on this computer, without the app')
+    .option('--port <port>', 'in place of the one in Settings; 0 takes a free one')
+    .action((_, self) => withSteward((steward) => serve(steward, self.optsWithGlobals())));
+  withFingerprints(mcp.command('import <file>'))
+    .description('connect to each server in an mcpServers JSON file; - reads a pipe')
+    .option('--trusted', 'believe their word on which of their tools only read')
+    .action((file, _, self) => withSteward((steward) => importServices(steward, file, self.optsWithGlobals())));
+
+  const token = mcp.command('token').description('manage the tokens of MCP clients');
+  token
+    .command('add <name>')
+    .description('make a token, and show it this once')
+    .option('--write', 'let it ask for changes, each of which raises a card')
+    .action((name: string, { write }) =>
+      withSteward((steward) => {
+        const access = write ? 'write' : 'read';
+        const secret = steward.mcp.tokens.add(name, access);
+        if (program.opts().json) printJson({ name: name.trim(), access, token: secret });
+        else printOut(secret);
+      }),
+    );
+  token
+    .command('list')
+    .description('list the tokens')
+    .action(() =>
+      withSteward((steward) =>
+        list(
+          steward.mcp.tokens.list(),
+          program.opts(),
+          ({ name, access, usedAt }) => [name, access, usedAt ? `used ${dateOf(usedAt)}` : 'never used'],
+          'There are no tokens. "steward mcp token add NAME" makes one.',
+        ),
+      ),
+    );
+  token
+    .command('revoke <name>')
+    .description('revoke a token, at once')
+    .action((name: string) =>
+      withSteward((steward) => {
+        steward.mcp.tokens.revoke(name);
+        printAside(`The token "${name.trim()}" no longer works.`);
+      }),
+    );
+}

@@ -1,0 +1,78 @@
+import type { ElicitRequestParams, ElicitResult } from '@modelcontextprotocol/client';
+import { shorten } from '../../contract/format.ts';
+import type { Json } from '../../contract/result.ts';
+import { isSameName } from '../../contract/settings.ts';
+import { objectIn, objectsIn, textIn } from '../services/dashboard.ts';
+import { checkerFor } from './listing.ts';
+
+export type Ask = (question: string, choices: string[]) => Promise<string | undefined>;
+type Value = string | number | boolean | string[];
+
+const SKIP = 'Leave it out';
+const TRIES = 3;
+
+/** A field's fixed choices, each as its label and its value. */
+function optionsOf(field: Json): [string, Value][] {
+  if (field.type === 'boolean')
+    return [
+      ['Yes', true],
+      ['No', false],
+    ];
+  const holder = field.type === 'array' ? objectIn(field.items) : field;
+  const titled = objectsIn(holder.oneOf ?? holder.anyOf).map((option): [string, Value] => [
+    textIn(option.title ?? option.const),
+    textIn(option.const),
+  ]);
+  const plain = (Array.isArray(holder.enum) ? holder.enum : []).map((value, at): [string, Value] => [
+    textIn((holder.enumNames as unknown[] | undefined)?.[at] ?? value),
+    value,
+  ]);
+  return [...titled, ...plain];
+}
+
+function valueOfReply(field: Json, reply: string): Value {
+  const chosen = (typed: string): Value =>
+    optionsOf(field).find(([label]) => isSameName(label, typed))?.[1] ?? typed.trim();
+  if (field.type === 'array') return reply.split(',').map((part) => String(chosen(part)));
+  return (field.type === 'number' || field.type === 'integer') && Number.isFinite(Number(reply))
+    ? Number(reply)
+    : chosen(reply);
+}
+
+/** Puts a server's form to the user, one field at a time, under the server's name. */
+export async function elicit(server: string, params: ElicitRequestParams, ask: Ask): Promise<ElicitResult> {
+  if (!('requestedSchema' in params)) return { action: 'decline' };
+  const { properties, required = [] } = params.requestedSchema;
+  const heading = `${server} asks: ${shorten(params.message, 500)}`;
+  const fields = Object.entries(properties as Record<string, Json>);
+  if (fields.length === 0)
+    return isSameName((await ask(heading, ['Yes', 'No'])) ?? '', 'yes')
+      ? { action: 'accept', content: {} }
+      : { action: 'decline' };
+
+  const content: Record<string, Value> = {};
+  for (const [name, field] of fields) {
+    const check = await checkerFor({ type: 'object', properties: { [name]: field } });
+    const about = [
+      textIn(field.title) || name,
+      textIn(field.description),
+      field.type === 'array' ? 'Separate several with commas' : '',
+    ]
+      .filter(Boolean)
+      .join('. ');
+    const choices = [...optionsOf(field).map(([label]) => label), ...(required.includes(name) ? [] : [SKIP])];
+    let problem: string | undefined;
+    for (let tries = 0; !Object.hasOwn(content, name); tries++) {
+      const reply =
+        tries < TRIES
+          ? await ask(`${heading}\n${shorten(about, 300)}${problem ? `\nThat did not fit: ${problem}` : ''}`, choices)
+          : undefined;
+      if (reply === undefined) return { action: 'decline' };
+      if (choices.includes(SKIP) && isSameName(reply, SKIP)) break;
+      const value = valueOfReply(field, reply);
+      problem = check({ [name]: value })?.replaceAll('data/', '');
+      if (!problem) content[name] = value;
+    }
+  }
+  return { action: 'accept', content };
+}

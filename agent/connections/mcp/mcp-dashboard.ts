@@ -1,0 +1,72 @@
+import type { Json } from '../../contract/result.ts';
+import { objectIn, textIn } from '../services/dashboard.ts';
+import type { CallOptions } from './mcp-service.ts';
+import { McpService } from './mcp-service.ts';
+
+/** A dashboard's tool said no. `answer` is all that it said. */
+export class Refusal extends Error {
+  readonly answer: Json;
+
+  constructor(message: string, answer: Json) {
+    super(message);
+    this.answer = answer;
+  }
+}
+
+/** A dashboard that speaks MCP at /mcp, and whose tools answer in JSON. */
+export abstract class McpDashboard extends McpService {
+  /** Without a trailing slash. People paste any page of it, or the endpoint. */
+  get home(): string {
+    return this.url.origin + this.url.pathname.replace(/(\/mcp)?\/*$/i, '');
+  }
+
+  protected override get endpoint(): URL {
+    return new URL(`${this.home}/mcp`);
+  }
+
+  /** What the user has to switch on, for a tool that is not listed. */
+  abstract whyAbsent(tool: string): string;
+
+  /** A switch can be flipped at any time, and nobody announces it. */
+  async offers(tool: string): Promise<boolean> {
+    await this.refresh({ force: !this.definition(tool) });
+    return this.definition(tool) !== undefined;
+  }
+
+  /** Calls a tool, and returns its JSON. */
+  async ask(tool: string, args: Json = {}, options?: CallOptions): Promise<unknown> {
+    if (!(await this.offers(tool))) throw new Error(this.whyAbsent(tool));
+    const unlessAbsent = async (error: Error): Promise<never> => {
+      if (!/-32602|Unknown tool/.test(error.message)) throw error;
+      await this.refresh({ force: true });
+      throw this.definition(tool) ? error : new Error(this.whyAbsent(tool));
+    };
+    const { content, isError } = await this.call(tool, args, options).catch(unlessAbsent);
+    const text = content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+    const value = jsonIn(text);
+    if (!isError) return value;
+    return unlessAbsent(this.refusal(textIn(objectIn(value).error) || text, objectIn(value)));
+  }
+
+  /** For the overview, which shows what it may see and passes over the rest. */
+  protected async askIfOffered(tool: string, args?: Json): Promise<unknown> {
+    await this.refresh();
+    return this.definition(tool) && this.ask(tool, args);
+  }
+
+  protected refusal(reason: string, answer: Json): Error {
+    const { error: _, ...more } = answer;
+    return new Refusal(
+      `${this.name} refused: ${reason}${Object.keys(more).length ? ` ${JSON.stringify(more)}` : ''}`,
+      answer,
+    );
+  }
+}
+
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

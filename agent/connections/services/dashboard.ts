@@ -1,0 +1,60 @@
+import type { Finding, Json } from '../../contract/result.ts';
+import { untilAborted } from '../../support/abort.ts';
+import type { Disk } from '../server.ts';
+
+export interface DashboardApp {
+  name: string;
+  status: string;
+  isRunning: boolean;
+  /** It is meant to be running, and is not, or not well. */
+  isUnwell: boolean;
+  /** The machine that it runs on, where the dashboard has several. */
+  host?: string;
+}
+
+export interface Health {
+  disks: Disk[];
+  findings: Finding[];
+}
+
+/** What the overview, the diagnosis and guided turns need of a dashboard. */
+export interface Dashboard {
+  readonly name: string;
+  readonly kind: 'hsi' | 'nextdash' | 'lucia';
+  /** Where a person opens it. */
+  readonly home: string;
+  /** Empty where the token or a switch withholds them. */
+  apps(): Promise<DashboardApp[]>;
+  health(): Promise<Health>;
+  logOf(app: string, lines: number): Promise<string[]>;
+  places?(): Promise<{ name: string; path: string }[]>;
+}
+
+const FRESH_MS = 15_000;
+const PATIENCE_MS = 2500;
+
+/** For lists of names that every question needs: asked seldom, never waited for long, and empty if they fail. */
+function atHand<Item>(
+  list: (dashboard: Dashboard) => Promise<Item[]> | undefined,
+): (dashboard: Dashboard) => Promise<Item[]> {
+  const known = new WeakMap<Dashboard, { at: number; items: Promise<Item[]> }>();
+  return (dashboard) => {
+    const last = known.get(dashboard);
+    if (last && Date.now() - last.at < FRESH_MS) return last.items;
+    const items = untilAborted(list(dashboard) ?? Promise.resolve([]), AbortSignal.timeout(PATIENCE_MS)).catch(
+      () => last?.items ?? [],
+    );
+    known.set(dashboard, { at: Date.now(), items });
+    return items;
+  };
+}
+
+export const appsAtHand = atHand((dashboard) => dashboard.apps());
+export const placesAtHand = atHand((dashboard) => dashboard.places?.());
+
+/** A dashboard's answers are not ours to rely on. These give what is there, and never throw. */
+export const objectIn = (value: unknown): Json =>
+  value && typeof value === 'object' && !Array.isArray(value) ? (value as Json) : {};
+export const objectsIn = (value: unknown): Json[] => (Array.isArray(value) ? value.map(objectIn) : []);
+export const textIn = (value: unknown): string =>
+  typeof value === 'string' || typeof value === 'number' ? String(value) : '';

@@ -1,0 +1,121 @@
+import type { X509Certificate } from 'node:crypto';
+import type { ServiceSettings } from '../../contract/settings.ts';
+import { isWebAddress } from '../../contract/settings.ts';
+import type { InventoryItem } from '../../contract/state.ts';
+import { untrustedChain } from '../../host/certificates.ts';
+import { type Network, RefusedAddress } from '../../host/network.ts';
+import type { Redactor } from '../../policy/redactor.ts';
+import { errorCode, rootCause, UsageError } from '../../support/errors.ts';
+import type { Listing } from '../mcp/listing.ts';
+
+export interface Credentials {
+  token?: string;
+  headers?: Record<string, string>;
+  /** For a program. */
+  env?: Record<string, string>;
+}
+
+/** One value in the keychain. */
+export interface Slot {
+  get(): Promise<string | undefined>;
+  set(value: string): Promise<unknown>;
+}
+
+/** What a connection is handed. */
+export interface Supplies {
+  network: Network;
+  redactor: Redactor;
+  credentials(): Promise<Credentials>;
+  signIn: Slot;
+  listing: { stored?: Listing; onListed(listing: Listing, changedTools: string[]): void };
+}
+
+/** `link_lost` means that a request may have arrived. */
+export class ServiceError extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+const NEVER_ARRIVED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ABORT_ERR)$/;
+const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
+
+/** A dashboard or an MCP server: its address, its trust and its secrets. */
+export abstract class Service {
+  /** Replaced when only tiers or trust change, which needs no new connection. */
+  settings: ServiceSettings;
+  protected readonly supplies: Supplies;
+
+  constructor(settings: ServiceSettings, supplies: Supplies) {
+    this.settings = settings;
+    this.supplies = supplies;
+  }
+
+  get name(): string {
+    return this.settings.name;
+  }
+
+  get url(): URL {
+    const url = isWebAddress(this.settings.address) && URL.parse(this.settings.address);
+    if (!url)
+      throw new UsageError(`"${this.settings.address}" is no web address. Give one such as https://nas.local:9001.`);
+    return url;
+  }
+
+  /** Reaches it, and says what it can do. */
+  abstract inventory(): Promise<InventoryItem[]>;
+
+  async close(): Promise<void> {}
+
+  /** The certificate that the user would have to trust, unless the server is trusted already. */
+  async certificateToTrust(): Promise<X509Certificate | undefined> {
+    if (!/^https:/i.test(this.settings.address)) return undefined;
+    const host = this.url.hostname.replace(/^\[|\]$/g, '');
+    const chain = await this.supplies.network
+      .dial(host, Number(this.url.port) || 443)
+      .then((socket) => untrustedChain(socket, host, this.settings.authority))
+      .catch((error) => Promise.reject(this.#explain(error)));
+    return chain[0] && ((await this.authorityOf(chain[0])) ?? chain.at(-1));
+  }
+
+  /** For a kind that publishes its authority. */
+  protected async authorityOf(_certificate: X509Certificate): Promise<X509Certificate | undefined> {
+    return undefined;
+  }
+
+  protected headersFor({ token, headers }: Credentials): Record<string, string> {
+    return { ...headers, ...(token && { authorization: `Bearer ${token.replace(/^bearer\s+/i, '')}` }) };
+  }
+
+  /** Its secrets and its private authority count for its own origin alone, and no redirect is followed unseen. */
+  protected readonly fetch = async (url: string | URL, init?: RequestInit): Promise<Response> => {
+    const isOwn = new URL(url).origin === this.url.origin;
+    const headers = new Headers(init?.headers);
+    headers.set('user-agent', 'Steward');
+    if (isOwn)
+      for (const header of Object.entries(this.headersFor(await this.supplies.credentials()))) headers.set(...header);
+    const fetch = this.supplies.network.fetchTrusting(isOwn ? this.settings.authority : undefined);
+    return fetch(url, { ...init, headers: [...headers], redirect: 'manual' }).catch((error) =>
+      Promise.reject(init?.signal?.aborted ? error : this.#explain(error)),
+    );
+  };
+
+  #explain(error: Error): Error {
+    if (error instanceof RefusedAddress) return error;
+    const code = errorCode(error) ?? '';
+    const where = `${this.name} at ${this.url.host}`;
+    const cause = rootCause(error).message || code;
+    if (BAD_CERTIFICATE.test(code))
+      return new ServiceError(
+        'host_key_refused',
+        `The certificate of ${where} is not trusted (${cause}). Test the connection to see its fingerprint.`,
+      );
+    return new ServiceError(
+      NEVER_ARRIVED.test(code) ? 'not_reached' : 'link_lost',
+      `Steward cannot reach ${where} (${cause}). Check that it is running, and that the address is right, http or https included.`,
+    );
+  }
+}

@@ -1,0 +1,33 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ServiceSettings } from '../../contract/settings.ts';
+import { isSameName } from '../../contract/settings.ts';
+import type { SettingsFile } from '../../host/settings-file.ts';
+import type { ChatGrants } from '../../policy/grants.ts';
+import { prefixOf, toolNameOf } from './naming.ts';
+
+/** What the user allowed a tool was for the tool as it was. Without `remoteNames`, the whole connection is gone. */
+export function forgetTrust(
+  { settings, grants: chatGrants }: { settings: SettingsFile; grants: ChatGrants },
+  service: string,
+  remoteNames?: string[],
+): void {
+  if (remoteNames?.length === 0) return;
+  const names = remoteNames?.map((name) => toolNameOf({ name: service }, name));
+  const isGone = (tool: string): boolean =>
+    names ? names.some((name) => isSameName(name, tool)) : tool.startsWith(`${prefixOf({ name: service })}__`);
+  chatGrants.forgetTools(isGone);
+
+  const { grants, services } = settings.read();
+  /** The tier `read` is a grant too: it never asks. */
+  const withoutReads = (each: ServiceSettings): ServiceSettings => ({
+    ...each,
+    tools: Object.fromEntries(
+      Object.entries(each.tools).filter(([name, tier]) => tier !== 'read' || !remoteNames?.includes(name)),
+    ),
+  });
+  const kept = {
+    grants: grants.filter(({ tool }) => !isGone(tool)),
+    services: services.map((each) => (each.name === service ? withoutReads(each) : each)),
+  };
+  if (!isDeepStrictEqual(kept, { grants, services })) settings.update(kept);
+}

@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import { capitalize } from '../../contract/format.ts';
+import { slugOf } from '../../contract/settings.ts';
+
+/** The built-in families, with room for those to come. A connection of such a name must not share their switch. */
+export const RESERVED_FAMILIES = new Set(
+  'core apps images storage system network web files places backups users changes skills jobs help'.split(' '),
+);
+
+/** The longest name that every provider takes. */
+const MAX_NAME = 64;
+
+export function prefixOf({ name }: { name: string }): string {
+  const slug = slugOf(name);
+  return RESERVED_FAMILIES.has(slug) ? `${slug}_mcp` : slug;
+}
+
+export const familyNameOf = (service: { name: string }, group?: string): string =>
+  group ? `${prefixOf(service)}_${group}` : prefixOf(service);
+
+/** A name that has to be altered ends in a digest of the original, so that two never become one. */
+export function toolNameOf(service: { name: string }, remoteName: string): string {
+  const whole = `${prefixOf(service)}__${remoteName}`;
+  if (/^[\w-]+$/.test(whole) && whole.length <= MAX_NAME) return whole;
+  const digest = createHash('sha256').update(remoteName).digest('hex').slice(0, 6);
+  return `${whole.replace(/[^\w-]/g, '_').slice(0, MAX_NAME - digest.length - 1)}_${digest}`;
+}
+
+/** `list_places` and `listPlaces` as "List places". */
+export const inWords = (name: string): string =>
+  capitalize(
+    name
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .replace(/[_-]+/g, ' ')
+      .toLowerCase(),
+  );

@@ -1,0 +1,171 @@
+import { Pencil, Trash2 } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import { shorten } from '../../agent/contract/format.ts';
+import type { ServiceSettings } from '../../agent/contract/settings.ts';
+import { SERVICE_KINDS } from '../../agent/contract/settings.ts';
+import type { ProviderStatus, ServerTest } from '../../agent/contract/state.ts';
+import { updateSettings, useApp } from '../state/app.ts';
+import { act, send } from '../state/bridge.ts';
+import { Badge, Failure, Spinner } from '../ui/feedback.tsx';
+import { Button, Confirm, Field, Form, IconButton, Options, Unfold } from '../ui/inputs.tsx';
+import { Row, Section } from '../ui/layout.tsx';
+import { useTask } from '../ui/use-task.ts';
+import { PastedServers } from './pasted-servers.tsx';
+import { FormActions } from './server-form.tsx';
+import { ServiceForm } from './service-form.tsx';
+import { ServiceTestView, testThroughSignIn } from './service-test.tsx';
+
+const TIER_LABELS = { read: 'Runs unasked', change: 'Asks first', risky: 'Always asks', off: 'Off' };
+type Choice = keyof typeof TIER_LABELS;
+
+function ToolTiers({ service }: { service: ServiceSettings }): ReactElement {
+  const { tools, settings } = useApp();
+  const own = new Map(
+    tools.flatMap((tool) => (tool.remote?.service === service.name ? [[tool.remote.name, tool]] : [])),
+  );
+  const names = [...new Set([...own.keys(), ...Object.keys(service.tools)])].toSorted();
+  const choose = (name: string, choice: Choice | ''): void => {
+    const { [name]: _, ...others } = service.tools;
+    const changed = { ...service, tools: choice ? { ...others, [name]: choice } : others };
+    updateSettings({ services: settings.services.map((each) => (each.name === service.name ? changed : each)) });
+  };
+  return (
+    <div className="tool-tiers">
+      {names.map((name) => {
+        const tool = own.get(name);
+        const chosen = service.tools[name];
+        // What Steward knows of a dashboard's tools can be made stricter, and not looser.
+        const labels =
+          service.kind === 'mcp'
+            ? TIER_LABELS
+            : { ...(tool?.tier !== 'read' && { risky: TIER_LABELS.risky }), off: TIER_LABELS.off };
+        return (
+          <Row key={name} title={name} about={tool && shorten(tool.description, 140)}>
+            <select
+              aria-label={`Tier of ${name}`}
+              value={chosen ?? ''}
+              onChange={({ target }) => choose(name, target.value as Choice)}
+            >
+              <option value="">
+                {chosen || !tool ? 'Default' : `Default: ${TIER_LABELS[tool.tier as Choice].toLowerCase()}`}
+              </option>
+              <Options labels={labels} />
+            </select>
+          </Row>
+        );
+      })}
+    </div>
+  );
+}
+
+function LuciaModels({ name }: { name: string }): ReactElement {
+  const [{ value: added, error, isBusy }, track] = useTask<ProviderStatus>();
+  if (added)
+    return (
+      <p>
+        Added. Choose one of its models under <a href="#settings/providers">Providers</a>.
+      </p>
+    );
+  return (
+    <Form className="stack" onSubmit={({ key = '' }) => track(send('service.addProvider', { name, key }))}>
+      <Field
+        label="Inference key"
+        name="key"
+        type="password"
+        required
+        autoComplete="off"
+        hint="To use its models in Steward, make an inference key (lucia_inf_…) in its portal."
+      />
+      <Failure of={error} />
+      <FormActions isBusy={isBusy} label="Add its models as a provider" />
+    </Form>
+  );
+}
+
+function ServiceRow({ service, firstTest }: { service: ServiceSettings; firstTest?: ServerTest }): ReactElement {
+  const [{ value, error, isBusy }, track] = useTask<ServerTest>();
+  const [isEditing, setEditing] = useState(false);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const { name, kind, address, args = [], trusted } = service;
+  const test = error ? undefined : (value ?? firstTest);
+  const runTest = (...accepted: string[]): void =>
+    track(testThroughSignIn(() => send('service.test', { name, accepted })));
+  const onSaved = (_: string, found: ServerTest): void => {
+    setEditing(false);
+    track(Promise.resolve(found));
+  };
+  if (isEditing) return <ServiceForm saved={service} onSaved={onSaved} onCancel={() => setEditing(false)} />;
+  return (
+    <article className="panel" aria-label={name}>
+      <Row
+        title={
+          <>
+            {name}
+            <Badge>{SERVICE_KINDS[kind]}</Badge>
+            {trusted && <Badge tone="info">Trusted</Badge>}
+          </>
+        }
+        about={shorten([address, ...args].join(' '), 120)}
+      >
+        {isBusy && <Spinner label="Testing" />}
+        <Button disabled={isBusy} onClick={() => runTest()}>
+          Test
+        </Button>
+        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setEditing(true)} />
+        <Confirm
+          question={`Forget ${name} and its secrets? Nothing on it is touched.`}
+          action="Forget"
+          onConfirm={() => act('service.remove', { name })}
+        >
+          <IconButton icon={Trash2} label={`Remove ${name}`} />
+        </Confirm>
+        <Unfold isUnfolded={isUnfolded} onChange={setUnfolded} />
+      </Row>
+      {(test || error || (isUnfolded && kind === 'lucia')) && (
+        <div className="row-extra stack">
+          <Failure of={error} />
+          {test && <ServiceTestView test={test} onAccept={runTest} />}
+          {isUnfolded && kind === 'lucia' && <LuciaModels name={name} />}
+        </div>
+      )}
+      {isUnfolded && <ToolTiers service={service} />}
+    </article>
+  );
+}
+
+export function ConnectionsTab(): ReactElement {
+  const services = useApp(({ settings }) => settings.services);
+  const [adding, setAdding] = useState<'form' | 'paste'>();
+  const [added, setAdded] = useState<{ name: string; test: ServerTest }>();
+  const close = (): void => setAdding(undefined);
+  const onSaved = (name: string, test: ServerTest): void => {
+    close();
+    setAdded({ name, test });
+  };
+  return (
+    <Section
+      title="Connections"
+      about="HSI, nextDash, Lucia, or any MCP server. Their changes get the same cards and the same audit log as all others."
+    >
+      {services.map((service) => (
+        <ServiceRow
+          key={service.name}
+          service={service}
+          firstTest={added?.name === service.name ? added.test : undefined}
+        />
+      ))}
+      {adding === 'form' && <ServiceForm onSaved={onSaved} onCancel={close} />}
+      {adding === 'paste' && <PastedServers onClose={close} />}
+      {!adding && (
+        <div className="actions">
+          <Button kind={services.length ? undefined : 'primary'} onClick={() => setAdding('form')}>
+            Add a connection
+          </Button>
+          <Button kind="quiet" onClick={() => setAdding('paste')}>
+            Paste mcpServers JSON
+          </Button>
+        </div>
+      )}
+    </Section>
+  );
+}

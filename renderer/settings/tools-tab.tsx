@@ -1,0 +1,152 @@
+import { Trash2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { capitalize } from '../../agent/contract/format.ts';
+import type { Access } from '../../agent/contract/settings.ts';
+import { ACCESS_LABELS } from '../../agent/contract/settings.ts';
+import type { McpToken } from '../../agent/contract/state.ts';
+import { updateSettings, useApp } from '../state/app.ts';
+import { act, send } from '../state/bridge.ts';
+import { Badge, Failure, Notice } from '../ui/feedback.tsx';
+import { Button, Confirm, Form, IconButton, NumberRow, Options, SwitchRow } from '../ui/inputs.tsx';
+import { Row, Section } from '../ui/layout.tsx';
+import { useTask } from '../ui/use-task.ts';
+
+function Switches(): ReactElement {
+  const { families, settings } = useApp();
+  const { change: _, ...withoutChange } = ACCESS_LABELS;
+  return (
+    <Section
+      title="Tool families"
+      about="These switches govern the assistant and every MCP client alike. That of a connection covers all of its families."
+    >
+      <div className="panel">
+        {families.map(({ name, holds, canChange }) => {
+          const access = settings.families[name] ?? 'change';
+          return (
+            <Row key={name} title={name} about={capitalize(holds)}>
+              <select
+                aria-label={`Switch for ${name}`}
+                value={access === 'change' && !canChange ? 'read' : access}
+                onChange={({ target }) =>
+                  updateSettings({ families: { ...settings.families, [name]: target.value as Access } })
+                }
+              >
+                <Options labels={canChange ? ACCESS_LABELS : withoutChange} />
+              </select>
+            </Row>
+          );
+        })}
+      </div>
+    </Section>
+  );
+}
+
+function Tokens({ tokens, url }: { tokens: McpToken[]; url: string }): ReactElement {
+  const [{ value: made, error, isBusy }, track] = useTask<{ name: string; secret: string }>();
+  const add = ({ name = '', access }: Record<string, string | undefined>, form: HTMLFormElement): void =>
+    track(
+      send('mcp.addToken', { name, access: access === 'write' ? 'write' : 'read' }).then((secret) => {
+        form.reset();
+        return { name, secret };
+      }),
+    );
+  const config =
+    made &&
+    JSON.stringify(
+      { mcpServers: { steward: { type: 'http', url, headers: { Authorization: `Bearer ${made.secret}` } } } },
+      null,
+      2,
+    );
+  return (
+    <div className="panel">
+      {tokens.map(({ name, access, usedAt }) => (
+        <Row
+          key={name}
+          title={
+            <>
+              {name}
+              <Badge tone={access === 'write' ? 'warning' : undefined}>
+                {access === 'write' ? 'Writing' : 'Reading'}
+              </Badge>
+            </>
+          }
+          about={usedAt ? `Last used ${new Date(usedAt).toLocaleString()}` : 'Never used'}
+        >
+          <Confirm
+            question={`Revoke the token of ${name}? It stops working at once.`}
+            action="Revoke"
+            onConfirm={() => act('mcp.revokeToken', { name })}
+          >
+            <IconButton icon={Trash2} label={`Revoke ${name}`} />
+          </Confirm>
+        </Row>
+      ))}
+      <div className="padded stack">
+        {made && tokens.some(({ name }) => name === made.name) && (
+          <>
+            <Notice tone="warning">Copy this into {made.name} now. Steward does not show the token again.</Notice>
+            <textarea
+              className="list"
+              aria-label="Client settings"
+              readOnly
+              rows={11}
+              value={config}
+              onFocus={({ target }) => target.select()}
+            />
+          </>
+        )}
+        <Form className="inline" onSubmit={add}>
+          <input
+            name="name"
+            className="grow"
+            aria-label="Client"
+            placeholder="Client, such as Claude Desktop"
+            required
+            maxLength={40}
+          />
+          <select name="access" aria-label="Access">
+            <Options labels={{ read: 'For reading', write: 'For writing' }} />
+          </select>
+          <Button type="submit" disabled={isBusy}>
+            Make a token
+          </Button>
+        </Form>
+        <Failure of={error} />
+      </div>
+    </div>
+  );
+}
+
+export function ToolsTab(): ReactElement {
+  const { mcp, settings } = useApp();
+  const { mcpServer } = settings;
+  return (
+    <>
+      <Section
+        title="Steward as an MCP server"
+        about="Lets another program on this computer use your lab. Each change that it wants raises a card here, which only you can approve."
+      >
+        <div className="panel">
+          <SwitchRow
+            label="Serve MCP"
+            about={mcp.url ?? 'Nothing is listening.'}
+            value={mcpServer.on}
+            onChange={(on) => updateSettings({ mcpServer: { ...mcpServer, on } })}
+          />
+          {mcpServer.on && (
+            <NumberRow
+              label="Port"
+              value={mcpServer.port}
+              onChange={(port = mcpServer.port) => updateSettings({ mcpServer: { on: true, port } })}
+            />
+          )}
+        </div>
+        <Failure of={mcp.problem} />
+        {(mcpServer.on || mcp.tokens.length > 0) && (
+          <Tokens tokens={mcp.tokens} url={mcp.url ?? `http://127.0.0.1:${mcpServer.port}/mcp`} />
+        )}
+      </Section>
+      <Switches />
+    </>
+  );
+}
