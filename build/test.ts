@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundle } from './bundle.ts';
-import { needsOfLab, needsOfServers } from './lab/needs.ts';
+import { needsOfDesktop, needsOfLab, needsOfServers } from './lab/needs.ts';
 import { hasMicromamba } from './setup/conda.mjs';
-import { DEBIAN_PACKAGES, ensureDebianPackages } from './setup/debian.ts';
-import { ensureElectron } from './setup/electron.ts';
+import { isRoot } from './setup/debian.ts';
 import { llamaCppProgram, preparedModel, prepareModel } from './setup/model.ts';
 import { root, run, runPackage } from './setup/processes.ts';
 
@@ -55,20 +54,29 @@ const vitest = (project: string) => (filters: string[]) =>
     (report) => ({ passed: report.numPassedTests, failed: report.numTotalTests - report.numPassedTests }),
   );
 
-let modelUnderWay: Promise<unknown> | undefined;
+const underWay: Partial<Record<'servers' | 'model' | 'desktop', Promise<unknown>>> = {};
 
-/** On a new machine, the model is fetched while the first tiers run. If that fails, its own tier tries again. */
-async function startPreparingModel(): Promise<void> {
-  if (preparedModel() || (await needsOfServers())) return;
-  const script = "await (await import('./build/setup/model.ts')).prepareModel()";
-  modelUnderWay = run('nice', [process.execPath, '--input-type=module', '-e', script]);
+/** On a new machine, the later tiers are set up while the first ones run. Whatever fails, its own tier tries again. */
+function startPreparing(): void {
+  if (preparedModel() || !isRoot) return;
+  const apart = (file: string, step: string, niceness: number): Promise<number> =>
+    run('nice', [
+      `-n${niceness}`,
+      process.execPath,
+      '--input-type=module',
+      '-e',
+      `await (await import('./build/${file}.ts')).${step}()`,
+    ]);
+  underWay.servers = apart('lab/needs', 'needsOfServers', 0);
+  underWay.model = apart('setup/model', 'prepareModel', 10);
+  void underWay.servers.then(() => (underWay.desktop = apart('lab/needs', 'needsOfDesktop', 10)));
 }
 
 async function needsOfModel(): Promise<string | undefined> {
   const missing = await needsOfLab();
   if (missing) return missing;
   if (!hasMicromamba()) return 'install micromamba, which fetches the programs that convert and serve the test model.';
-  await modelUnderWay;
+  await Promise.all([underWay.model, underWay.desktop]);
   await prepareModel();
   llamaCppProgram('llama-server');
   return undefined;
@@ -85,17 +93,15 @@ const TIERS: Record<string, Tier> = {
   },
   types: { run: () => checks(['typescript', 'tsc', ['-p', '.']], ['typescript', 'tsc', ['-p', 'renderer']]) },
   unit: { run: vitest('unit') },
-  lab: { prepare: needsOfServers, run: vitest('lab') },
+  lab: { prepare: () => Promise.resolve(underWay.servers).then(needsOfServers), run: vitest('lab') },
   model: { prepare: needsOfModel, run: vitest('model') },
   e2e: {
-    prepare: async () =>
-      (await ensureDebianPackages([...DEBIAN_PACKAGES.electron, ...DEBIAN_PACKAGES.desktop, ...DEBIAN_PACKAGES.lab])) ??
-      (await needsOfServers()) ??
-      needsOfModel(),
+    prepare: async () => (await needsOfDesktop()) ?? (await needsOfServers()) ?? needsOfModel(),
     async run(filters) {
-      await Promise.all([ensureElectron(), bundle()]);
+      await bundle();
       return counted(
-        () => runPackage('@playwright/test', 'playwright', ['test', ...filters]),
+        () =>
+          runPackage('@playwright/test', 'playwright', ['test', ...filters, ...(filters.length ? ['--no-deps'] : [])]),
         ({ stats }) => ({ passed: stats.expected, failed: stats.unexpected + stats.flaky + stats.skipped }),
       );
     },
@@ -105,7 +111,7 @@ const TIERS: Record<string, Tier> = {
 /** `npm test`, or `npm test -- TIER [FILTER…]`. Tiers run one after another: two inferences at once would starve each other. */
 export async function test([only, ...filters]: string[]): Promise<number> {
   if (only && !TIERS[only]) throw new Error(`There is no tier "${only}". There are: ${Object.keys(TIERS).join(', ')}.`);
-  if (!only) await startPreparingModel();
+  if (!only) startPreparing();
   const total = { passed: 0, failed: 0, skipped: 0 };
   const lines: string[] = [];
   for (const [name, tier] of Object.entries(TIERS)) {

@@ -1,5 +1,6 @@
 import { hasMicromamba } from '../setup/conda.mjs';
 import { DEBIAN_PACKAGES, ensureDebianPackages, isRoot } from '../setup/debian.ts';
+import { ensureElectron } from '../setup/electron.ts';
 import { ensureServerArchive } from '../setup/server-image.ts';
 import { composeProgram } from './rack.ts';
 
@@ -19,4 +20,11 @@ export async function needsOfLab(): Promise<string | undefined> {
   const install = await ensureDebianPackages(DEBIAN_PACKAGES.lab);
   if (isRoot) return install;
   return `it starts a private Docker engine, which takes root on Linux${install ? `; ${install}` : '.'}`;
+}
+
+/** The same for the real window, with its display, keychain and notifications. */
+export async function needsOfDesktop(): Promise<string | undefined> {
+  const missing = await ensureDebianPackages([...DEBIAN_PACKAGES.electron, ...DEBIAN_PACKAGES.desktop]);
+  if (!missing) await ensureElectron();
+  return missing;
 }

@@ -39,7 +39,7 @@ test('from a question, through a closed window and a notification, to a verified
   await look(app, 'activity');
 });
 
-test('the built-in model explains the fault, and its fix is verified', async ({ start, lab }) => {
+test('the built-in model explains the fault, and its fix is verified', { tag: '@model' }, async ({ start, lab }) => {
   await lab.seed({ jellyfin: { fault: 'out_of_memory', restarts: true }, pihole: 'healthy' });
   const app = await start({}, { STEWARD_GGUF: await prepareModel() });
   await app.ask('why is Jellyfin restarting?');
@@ -58,7 +58,7 @@ test('the built-in model explains the fault, and its fix is verified', async ({ 
   await expect(app.page.getByRole('region', { name: 'In memory' })).toContainText('Nothing');
 });
 
-test('the app can give a model a window of over 1 GB, as tool calling does', async ({ start }) => {
+test('the app can give a model a window of over 1 GB, as tool calling does', { tag: '@model' }, async ({ start }) => {
   const model = { provider: 'built-in', id: await prepareModel() };
   const app = await start({ model, models: [{ ...model, kind: 'tool-calling' }] });
   expect(await app.page.evaluate(() => window.steward.send('model.warm', {}))).toMatchObject({ ok: true });

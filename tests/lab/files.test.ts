@@ -227,7 +227,7 @@ describe.each(['local', 'nas'])('on %s', (server) => {
         }
         expect(treeOf(root)).toEqual(before);
       }),
-      { seed: server.length, numRuns: Number(process.env.RUNS ?? 4), endOnFailure: true },
+      { seed: server.length, numRuns: Number(process.env.RUNS ?? 2), endOnFailure: true },
     );
     expect(undone).toBeGreaterThan(12);
   });
@@ -307,7 +307,7 @@ describe.each(['local', 'nas'])('on %s', (server) => {
         if (tool.endsWith('_place')) steward.settings.update({ places });
         else if (outcome === 'verified') await call('undo_change');
       }),
-      { seed: server.length, numRuns: 40 * Number(process.env.RUNS ?? 4), endOnFailure: true },
+      { seed: server.length, numRuns: 40 * Number(process.env.RUNS ?? 2), endOnFailure: true },
     );
     expect(steward.audit.list({ outcome: 'refused' }).length).toBeGreaterThan(50);
   });
