@@ -183,7 +183,8 @@ export class Conversations {
         const isExact = info.kind === 'tool-calling' || targets.every(({ kind }) => kind === 'place');
         return isExact ? undefined : 'this step was picked from a menu, which can be mistaken';
       },
-      typed: [...earlier, running.turn].map(({ question }) => question).join('\n'),
+      // A follow-up's text quotes a plan, which a model may have written.
+      typed: [...earlier, running.turn].map(({ question, isFollowUp }) => (isFollowUp ? '' : question)).join('\n'),
       signal: running.abort.signal,
       report: running.emit,
       familiesLoaded: (names) => {
