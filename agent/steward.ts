@@ -13,17 +13,27 @@ import { Servers } from './connections/servers.ts';
 import type { Dashboard } from './connections/services/dashboard.ts';
 import { Listings } from './connections/services/listings.ts';
 import { Services } from './connections/services/services.ts';
+import { askerOf } from './contract/audit.ts';
 import type { ToolCall } from './contract/result.ts';
 import { BUILT_IN, isSameName, type ModelRef, NO_MODEL, type Settings } from './contract/settings.ts';
 import type { Step } from './contract/turn.ts';
 import { Network, type Wires } from './host/network.ts';
 import { type Keychain, Secrets } from './host/secrets.ts';
 import { type OpenStore, SettingsFile } from './host/settings-file.ts';
+import { Clockwork } from './jobs/clockwork.ts';
+import { DiskHistories } from './jobs/disk-histories.ts';
+import { Jobs } from './jobs/jobs.ts';
+import { Notifier } from './jobs/notifier.ts';
+import { JobRuns } from './jobs/runs.ts';
+import { Timetable } from './jobs/timetable.ts';
+import { Watch } from './jobs/watch.ts';
+import type { Question } from './loop/conversations.ts';
 import { Conversations } from './loop/conversations.ts';
 import { resultText } from './loop/history.ts';
 import { McpEndpoint } from './mcp-server/endpoint.ts';
 import { McpTokens } from './mcp-server/tokens.ts';
 import { ModelChooser } from './models/chooser.ts';
+import { isAboutSteward } from './models/guided/reading/about-steward.ts';
 import { worldOf } from './models/guided/world.ts';
 import { ModelHost } from './models/local/host.ts';
 import { ModelLibrary } from './models/local/library.ts';
@@ -32,6 +42,7 @@ import type { Model } from './models/model.ts';
 import { Providers } from './models/providers.ts';
 import { ChatGrants } from './policy/grants.ts';
 import { Redactor } from './policy/redactor.ts';
+import { Skills } from './skills/skills.ts';
 import { ChatStore } from './store/chats.ts';
 import { Database } from './store/database.ts';
 import { Lease } from './store/lease.ts';
@@ -42,15 +53,19 @@ import { Events } from './support/events.ts';
 import { typedPath } from './support/paths.ts';
 import { currentFamilies } from './tools/families.ts';
 import { Gateway } from './tools/gateway.ts';
-import { forgetTrust } from './tools/services/forget-trust.ts';
+import { Manual } from './tools/help/manual.ts';
+import { forgetGrants, forgetTrust } from './tools/services/forget-trust.ts';
 import { Follower } from './tools/services/hsi/follower.ts';
 import { prefixOf } from './tools/services/naming.ts';
+import { scriptToolName } from './tools/skills/script-tool.ts';
 import { Toolbox } from './tools/toolbox.ts';
 import { Actions } from './view/actions.ts';
 
 /** What differs between the app and the command line. */
 export interface Ports {
   home: string;
+  /** Where `docs/` and `assets/` are. */
+  appFolder: string;
   openStore: OpenStore;
   keychain(): Promise<Keychain>;
   startModelProcess(): ModelProcess;
@@ -77,6 +92,11 @@ export class Steward {
   readonly homelab: Homelab;
   readonly services: Services;
   readonly follower: Follower;
+  readonly skills: Skills;
+  readonly notifier: Notifier;
+  readonly jobs: Jobs;
+  readonly watch: Watch;
+  readonly diskHistories: DiskHistories;
   readonly mcp: McpEndpoint;
   readonly gateway: Gateway;
   readonly actions: Actions;
@@ -88,11 +108,13 @@ export class Steward {
   readonly #database: Database;
   readonly #lease: Lease;
   readonly #changes: ChangePath;
+  readonly #jobRuns: JobRuns;
+  #clockwork?: Clockwork;
   #foreignWrites: number;
   /** Called when a download moves, or a model loads or unloads. */
   onModelsChange = (): void => {};
 
-  constructor({ home, openStore, keychain, startModelProcess, wires }: Ports) {
+  constructor({ home, appFolder, openStore, keychain, startModelProcess, wires }: Ports) {
     const { events, redactor } = this;
     this.settings = new SettingsFile(home, openStore);
     const settings = (): Settings => this.settings.read();
@@ -108,8 +130,9 @@ export class Steward {
     this.requests = new Requests(this.#database, this.#lease.owner, events);
     this.audit = new AuditLog(this.#database, this.#lease.owner);
     this.proposals = new Proposals(this.#database, this.#lease.owner, events, redactor);
+    this.#jobRuns = new JobRuns(this.#database, this.#lease.owner);
     this.#lease.dropDeadOwners();
-    closeOrphanedWork(this);
+    this.#closeOrphanedWork();
 
     const { chats, requests, proposals, audit } = this;
     const grants = new ChatGrants();
@@ -131,7 +154,20 @@ export class Steward {
     this.services = services;
     const dashboards = (name?: string): Dashboard[] => this.dashboards(name);
     const discoverTools = (): Promise<void> => services.discover();
-    const toolbox = new Toolbox(currentFamilies(services, () => this.settings.readIfSound()));
+    const soundSettings = (): Settings | undefined => this.settings.readIfSound();
+    this.skills = new Skills({
+      home,
+      builtIn: join(appFolder, 'assets', 'skills'),
+      settings: this.settings,
+      forgetGrants: (skill) =>
+        forgetGrants({ settings: this.settings, grants }, (tool) => isSameName(tool, scriptToolName(skill))),
+    });
+    const database = this.#database;
+    const notifier = new Notifier({ database, settings: this.settings, secrets, network, redactor, events });
+    this.notifier = notifier;
+    const diskHistories = new DiskHistories(database);
+    this.diskHistories = diskHistories;
+    const toolbox = new Toolbox(currentFamilies(services, this.skills, soundSettings));
     this.toolbox = toolbox;
 
     const consents = new Consents({ requests, audit, grants, redactor, settings });
@@ -144,12 +180,17 @@ export class Steward {
       requests,
       proposals,
       chats,
-      audit,
-      homelab,
-      dashboards,
-      places,
-      repositories,
-      network,
+      reach: {
+        audit,
+        homelab,
+        dashboards,
+        places,
+        repositories,
+        network,
+        notifier,
+        diskHistories,
+        manual: new Manual(join(appFolder, 'docs')),
+      },
       redactor,
       settings,
     });
@@ -175,11 +216,13 @@ export class Steward {
       world,
     });
 
-    const familiesFor = (question: string): string[] =>
-      world.index.familiesFor(
+    const familiesFor = (question: string): string[] => [
+      ...world.index.familiesFor(
         question,
         places.all().map(({ name }) => name),
-      );
+      ),
+      ...(isAboutSteward(question, []) ? ['help'] : []),
+    ];
     this.conversations = new Conversations({
       chats,
       sent: this.sent,
@@ -193,11 +236,47 @@ export class Steward {
       discoverTools,
     });
 
-    const goOn = (chatId: string, text: string, opening: ToolCall): Promise<unknown> =>
+    const asJob = (name: string): Question['as'] => ({
+      askedBy: `job ${name}`,
+      ownGrants: () => this.jobs.named(name) ?? { grants: [], hosts: [] },
+    });
+    const timetable = new Timetable(database);
+    this.jobs = new Jobs({
+      settings: this.settings,
+      timetable,
+      runs: this.#jobRuns,
+      toolbox,
+      notifier,
+      ask: (job, text, chatId) =>
+        this.conversations.ask({
+          text,
+          chatId,
+          mode: 'execute',
+          as: asJob(job.name),
+          model: async () => this.models.open(job.model ?? this.chosenModel() ?? NO_MODEL),
+        }),
+    });
+    this.watch = new Watch({
+      database,
+      timetable,
+      histories: diskHistories,
+      notifier,
+      homelab,
+      redactor,
+      dashboards,
+      settings: soundSettings,
+    });
+
+    const goOn = (
+      { chatId, askedBy }: { chatId: string; askedBy: string },
+      text: string,
+      opening: ToolCall,
+    ): Promise<unknown> =>
       this.conversations.ask({
         chatId,
         text,
         opening,
+        as: askerOf({ askedBy }) === 'job' ? asJob(askedBy.replace('job ', '')) : undefined,
         mode: chats.find(chatId)?.mode ?? 'execute',
         // The news must arrive, whatever has become of the model.
         model: () => this.followUpModel().catch(() => this.models.open(NO_MODEL)),
@@ -227,26 +306,46 @@ export class Steward {
     return this.settings.read().model ?? (file ? { provider: BUILT_IN, id: typedPath(file) } : undefined);
   }
 
+  /** From now on, this process runs jobs and Watch, and follows the dashboards' queues. */
+  keepSchedule(onError: (error: unknown) => void): void {
+    const runJobs = async (): Promise<void> => {
+      if (this.#lease.dropDeadOwners()) this.#closeOrphanedWork();
+      await this.jobs.tick({ mayStart: true });
+    };
+    this.#clockwork ??= new Clockwork([runJobs, () => this.watch.tick()], onError);
+    this.#clockwork.start();
+    this.follower.start();
+  }
+
+  #closeOrphanedWork(): void {
+    closeOrphanedWork(this);
+    this.#jobRuns.endOrphans();
+  }
+
   /** Tidies up after processes that have gone, and says whether any other process has changed anything. */
   catchUp(): boolean {
     const someoneDied = this.#lease.dropDeadOwners();
     const before = this.#foreignWrites;
     this.#foreignWrites = this.#database.foreignWrites;
     const isChanged = someoneDied || before !== this.#foreignWrites;
-    if (isChanged) closeOrphanedWork(this);
+    if (isChanged) this.#closeOrphanedWork();
     return isChanged;
   }
 
   /** Ends what is under way. A change that is being applied finishes first. */
   async close(): Promise<void> {
     this.follower.close();
+    this.#clockwork?.stop();
     await Promise.all([
+      this.jobs.close(),
+      this.watch.close(),
       this.mcp.close(),
       this.conversations.quit(),
       this.actions.stopAll(),
       this.proposalDesk.stopAll(),
       this.library.pauseAll(),
     ]);
+    await this.notifier.close();
     this.#changes.close();
     this.servers.close();
     await this.services.close();

@@ -26,13 +26,17 @@ function run(home: string): void {
   answerCommands(window, commandDispatcher(steward, state));
   steward.events.listen((event) => {
     window.send(event);
-    if (event.type !== 'state.changed' || !(event.state.requests || event.state.proposals)) return;
+    if (event.type !== 'state.changed') return;
+    const { requests, proposals, notices, watch, settings } = event.state;
+    const { notify, watch: watching } = steward.settings.readIfSound() ?? {};
+    if (notices) announcer.tell(notices, { isWanted: notify?.desktop ?? true });
+    if (!(requests || proposals || watch || settings)) return;
     const waiting = waitingIn({ requests: steward.requests.pending(), proposals: steward.proposals.list() });
-    tray.list(waiting);
+    tray.show(waiting, watching?.on ? steward.watch.state() : undefined);
     announcer.update(waiting);
   });
   void state.publishAll();
-  steward.follower.start();
+  steward.keepSchedule(console.error);
   window.show();
 
   app.on('second-instance', () => window.show());

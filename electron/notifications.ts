@@ -2,6 +2,7 @@ import { Notification } from 'electron';
 import { requestTitle } from '../agent/contract/change.ts';
 import { revealHidden, shorten } from '../agent/contract/format.ts';
 import type { Waiting } from '../agent/contract/proposal.ts';
+import type { SentNotice } from '../agent/contract/unattended.ts';
 import { icon } from './icons.ts';
 import type { MainWindow } from './window.ts';
 
@@ -17,15 +18,15 @@ const TITLES = {
 const keyOf = (request: Waiting): string => (request.kind === 'proposal' && request.turnId) || request.id;
 
 /** Linux's notification daemons read markup in a body. */
-const bodyOf = (request: Waiting): string =>
-  shorten(revealHidden(requestTitle(request)), 200)
-    .replaceAll('<', '‹')
-    .replaceAll('>', '›');
+const bodyOf = (text: string): string => shorten(revealHidden(text), 200).replaceAll('<', '‹').replaceAll('>', '›');
 
 /** Announces each waiting request once, as soon as the window is not in front, and withdraws it once it is answered. */
 export class Announcer {
   readonly #window: MainWindow;
   readonly #announced = new Map<string, Notification>();
+  /** One that is let go of may no longer report its click. */
+  readonly #told = new Map<number, Notification | undefined>();
+  readonly #startedAt = Date.now();
   #timer?: NodeJS.Timeout;
 
   constructor(window: MainWindow) {
@@ -44,11 +45,24 @@ export class Announcer {
     else if (unannounced.length) this.#timer = setTimeout(() => this.update(requests), LOOK_EVERY_MS);
   }
 
+  /** Shows each notice once, whichever process sent it. Those from before the app started are only on the Jobs page. */
+  tell(notices: SentNotice[], { isWanted }: { isWanted: boolean }): void {
+    for (const id of this.#told.keys()) if (!notices.some((notice) => notice.id === id)) this.#told.delete(id);
+    for (const { id, at, title, text, page = 'jobs' } of notices.toReversed()) {
+      if (this.#told.has(id) || at < this.#startedAt) continue;
+      const notification = isWanted
+        ? new Notification({ title: bodyOf(title), body: bodyOf(text), icon: icon('app') })
+        : undefined;
+      notification?.on('click', () => this.#window.show(`#${page}`)).show();
+      this.#told.set(id, notification);
+    }
+  }
+
   #announce(request: Waiting): void {
     if (this.#announced.has(keyOf(request))) return;
     const notification = new Notification({
       title: TITLES[request.kind],
-      body: bodyOf(request),
+      body: bodyOf(requestTitle(request)),
       icon: icon('app'),
       timeoutType: 'never',
     });

@@ -15,6 +15,7 @@ function startModelProcess(): ModelProcess {
 
 export const desktopPorts = (home: string): Ports => ({
   home,
+  appFolder: app.getAppPath(),
   // electron-store overwrites conf's `configName` with a `name` of its own.
   openStore: (options) => new Store({ ...options, name: options.configName }),
   keychain: systemKeychain,

@@ -1,7 +1,8 @@
 import { app, Menu, Tray } from 'electron';
 import { requestTitle } from '../agent/contract/change.ts';
-import { revealHidden, shorten } from '../agent/contract/format.ts';
+import { plural, revealHidden, shorten } from '../agent/contract/format.ts';
 import type { Waiting } from '../agent/contract/proposal.ts';
+import type { WatchState } from '../agent/contract/unattended.ts';
 import { icon } from './icons.ts';
 import type { MainWindow } from './window.ts';
 
@@ -19,13 +20,16 @@ export class StewardTray {
     this.#tray.on('click', () => window.show());
   }
 
-  list(requests: Waiting[]): void {
+  /** `lab` is undefined while Watch is off. */
+  show(requests: Waiting[], lab: WatchState | undefined): void {
+    const health = lab && (lab.problems ? `${plural(lab.problems, 'problem')} in your lab` : 'Your lab is fine');
     const status = requests.length ? `${requests.length} waiting for you` : 'Nothing is waiting';
-    this.#tray.setImage(icon(requests.length ? 'tray-waiting' : 'tray'));
-    this.#tray.setToolTip(`Steward: ${status.toLowerCase()}`);
+    this.#tray.setImage(icon(requests.length ? 'tray-waiting' : lab ? `tray-${lab.worst}` : 'tray'));
+    this.#tray.setToolTip(`Steward: ${[status, ...(health ? [health] : [])].join(', ').toLowerCase()}`);
     app.setBadgeCount(requests.length);
     this.#tray.setContextMenu(
       Menu.buildFromTemplate([
+        ...(health ? [{ label: health, click: () => this.#window.show('#overview') }] : []),
         { label: status, enabled: false },
         ...requests.slice(0, LISTED).map((request) => ({
           label: labelOf(request),

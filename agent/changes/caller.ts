@@ -1,6 +1,6 @@
 import type { Entries, Plan } from '../contract/change.ts';
 import type { Target, ToolCall } from '../contract/result.ts';
-import type { Mode } from '../contract/settings.ts';
+import type { Job, Mode } from '../contract/settings.ts';
 
 /** A person's yes to a plan that was drawn up earlier. It stands in for the card. */
 export interface EarlierApproval {
@@ -26,6 +26,8 @@ export interface Caller {
   doubt?(targets: Target[]): string | undefined;
   /** No grant counts for this caller. */
   alwaysAsks?: boolean;
+  /** A job's own grants, which take the place of all others. Read at each decision. */
+  ownGrants?(): Pick<Job, 'grants' | 'hosts'>;
   /** Its token allows no change. */
   readsOnly?: boolean;
   /** What a person wrote, as opposed to a model. */

@@ -5,6 +5,7 @@ import type { Settings } from '../contract/settings.ts';
 import type { Step } from '../contract/turn.ts';
 import { type Decision, decide } from '../policy/decide.ts';
 import type { ChatGrants } from '../policy/grants.ts';
+import { heldByJob } from '../policy/grants.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
 import { switchesOf } from '../tools/tool.ts';
@@ -57,12 +58,13 @@ export class Consents {
   }
 
   decide(
-    { tool, caller }: Attempt,
+    { tool, args, caller }: Attempt,
     { plan, loose, outOfBounds }: Partial<Drawn> & { outOfBounds?: string } = {},
   ): Decision {
     const settings = this.#services.settings();
     const doubt = caller.doubt?.(plan?.targets ?? []) ?? (loose ? 'the name matched only loosely' : undefined);
-    const held = caller.alwaysAsks ? { grants: [], hosts: [] } : this.#services.grants.heldBy(caller.chatId, settings);
+    const own = caller.alwaysAsks ? { grants: [], hosts: [] } : caller.ownGrants?.();
+    const held = own ? heldByJob(own) : this.#services.grants.heldBy(caller.chatId, settings);
     return decide(
       {
         tool: tool.name,
@@ -70,6 +72,8 @@ export class Consents {
         switches: [...switchesOf(tool), ...(plan?.undoesFamily ? [plan.undoesFamily] : [])],
         // Only our own card has a box for a password, and no MCP client acts without one of our cards.
         decidedIn: plan?.secrets?.length || caller.alwaysAsks ? undefined : plan?.decidedIn,
+        args,
+        needsTyping: plan?.secretsAreTyped,
         targets: plan?.targets ?? [],
         asksBecause: plan?.asksBecause,
         doubt,
@@ -95,7 +99,7 @@ export class Consents {
     if (decision.verdict === 'allow') return { decision: 'granted', decidedBy: decision.by };
 
     const canAllowForChat =
-      plan.tier !== 'risky' && !plan.asksBecause && !plan.decidedIn && caller.chatId !== undefined;
+      plan.tier !== 'risky' && !plan.asksBecause && !plan.decidedIn && !caller.ownGrants && caller.chatId !== undefined;
     const card = { kind: 'approval', plan, canAllowForChat, note: note ?? decision.note } as const;
     const { answer, by } = await attempt.waitFor(this.#services.requests.ask(card, caller));
     if (answer.type === 'approve') {

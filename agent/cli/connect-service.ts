@@ -11,6 +11,7 @@ import { describeIssues, errorCode, UsageError } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';
 import type { ConnectOptions } from './connect.ts';
 import { runTest, valueOfVariable } from './connect.ts';
+import { collect } from './lists.ts';
 import { isInteractive, printAside, promptSecret } from './terminal.ts';
 
 export interface ServiceOptions extends Pick<ConnectOptions, 'tokenEnv' | 'fingerprint' | 'json'> {
@@ -20,10 +21,9 @@ export interface ServiceOptions extends Pick<ConnectOptions, 'tokenEnv' | 'finge
   env: string[];
 }
 
-const collect = (one: string, all: string[]): string[] => [...all, one];
-
 export const withServiceOptions = (command: Command): Command =>
   command
+    .showHelpAfterError("A program's own options go after --, as in: steward connect mcp NAME -- npx -y PACKAGE")
     .option('--ca <file>', "a dashboard's or an MCP server's own certificate authority, in PEM")
     .option('--trusted', "believe an MCP server's word on which of its tools only read")
     .option(

@@ -2,6 +2,11 @@ import type { Steward } from '../steward.ts';
 import { dateOf } from '../support/days.ts';
 import { printJson, printTable } from './terminal.ts';
 
+export type WithSteward = (work: (steward: Steward) => unknown) => Promise<void>;
+
+/** For an option that can be repeated. */
+export const collect = (one: string, all: string[]): string[] => [...all, one];
+
 export interface ListOptions {
   json?: boolean;
 }
@@ -21,9 +26,16 @@ export async function listTools({ toolbox, services }: Steward, options: ListOpt
   list(toolbox.listing(), options, ({ name, family, tier, description }) => [name, family, tier, description], '');
 }
 
-export const listConnections = ({ settings }: Steward, options: ListOptions): void =>
+export const listConnections = ({ settings, redactor }: Steward, options: ListOptions): void =>
   list(
-    [...settings.read().connections, ...settings.read().services],
+    [
+      ...settings.read().connections,
+      ...settings.read().services.map((each) => ({
+        ...each,
+        address: redactor.text(each.address),
+        args: each.args?.map((word) => redactor.text(word)),
+      })),
+    ],
     options,
     (each) => [
       each.name,

@@ -10,12 +10,14 @@ import { call, undo } from './call.ts';
 import { connect, disconnect, testConnection, withConnectOptions, withFingerprints } from './connect.ts';
 import { connectService, withServiceOptions } from './connect-service.ts';
 import { positionsIn } from './entries.ts';
+import { addJobCommands } from './jobs.ts';
 import { listChats, listConnections, listPlaces, listTools } from './lists.ts';
 import { addMcpCommands } from './mcp.ts';
 import { withModelOptions } from './model-options.ts';
 import { addPlace, removePlace, withPlaceOptions } from './places.ts';
 import { terminalPorts } from './ports.ts';
 import { addProviderCommands } from './providers.ts';
+import { addSkillCommands } from './skills.ts';
 import { printAside } from './terminal.ts';
 import { approve, decline, listRequests } from './waiting.ts';
 
@@ -102,6 +104,8 @@ command('disconnect <name>', 'forget a server').action((name) => withSteward((st
 
 addProviderCommands(program, withSteward);
 addMcpCommands(program, withSteward);
+addJobCommands(program, withSteward);
+addSkillCommands(program, withSteward);
 command('tools', 'list the tools').action(() => withSteward((steward) => listTools(steward, program.opts())));
 command('chats', 'list the chats').action(() => withSteward((steward) => listChats(steward, program.opts())));
 const place = command('place', 'manage the folders that Steward may touch');

@@ -5,12 +5,10 @@ import { dateOf } from '../support/days.ts';
 import { UsageError } from '../support/errors.ts';
 import { withFingerprints } from './connect.ts';
 import { importServices } from './connect-service.ts';
-import type { ListOptions } from './lists.ts';
+import type { ListOptions, WithSteward } from './lists.ts';
 import { list } from './lists.ts';
 import { showAside } from './render.ts';
 import { printAside, printJson, printOut } from './terminal.ts';
-
-type WithSteward = (work: (steward: Steward) => unknown) => Promise<void>;
 
 async function serve(steward: Steward, { port, json }: ListOptions & { port?: string }): Promise<void> {
   const { mcp, events, follower, settings } = steward;

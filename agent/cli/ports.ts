@@ -9,6 +9,7 @@ const MODEL_PROCESS = join(import.meta.dirname, '..', 'models', 'local', 'engine
 
 export const terminalPorts = (home = ensureHome()): Ports => ({
   home,
+  appFolder: join(import.meta.dirname, '..', '..'),
   openStore: (options) => new Conf(options),
   keychain: systemKeychain,
   startModelProcess: () => forkModelProcess(MODEL_PROCESS, process.execPath),

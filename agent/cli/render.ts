@@ -89,6 +89,9 @@ export function showAside(event: StewardEvent, { withResults }: { withResults: b
     case 'step.updated':
       if (event.step.progress) printAside(`  ${event.step.progress}`);
       return;
+    case 'notice.sent':
+      printAside(`${event.notice.title}: ${event.notice.text}`, 'bold');
+      break;
     case 'request.opened':
       printAside(requestText(event.request), 'bold');
       return;

@@ -43,7 +43,7 @@ export const ASKER_LABELS = { chat: 'A chat', job: 'A job', mcp: 'An MCP client'
 type Asker = keyof typeof ASKER_LABELS;
 
 /** `askedBy` is `chat ID`, `job NAME` or `MCP client NAME`. Anything else is a button or a terminal. */
-export const askerOf = ({ askedBy }: AuditEntry): Asker =>
+export const askerOf = ({ askedBy }: { askedBy: string }): Asker =>
   (/^(chat|job|MCP) (?!in a terminal$)/.exec(askedBy)?.[1]?.toLowerCase() as Asker | undefined) ?? 'you';
 
 export const serversOf = ({ plan, args }: AuditEntry): string[] => [

@@ -4,11 +4,14 @@ import { answerSchema, entriesSchema, secretSchema } from './change.ts';
 import type { NumberedEvent } from './events.ts';
 import type { ModelFacts } from './providers.ts';
 import type { Finding } from './result.ts';
+import type { JobGrant } from './settings.ts';
 import {
+  jobSchema,
   type ModelRef,
   modelRefSchema,
   modelTraitsSchema,
   modeSchema,
+  phoneSchema,
   placeSchema,
   providerSchema,
   serverOptionsSchema,
@@ -25,6 +28,7 @@ import type {
   SignInCode,
 } from './state.ts';
 import type { SentRequest, Turn } from './turn.ts';
+import type { DiskHistory } from './unattended.ts';
 
 export const MAX_QUESTION_LENGTH = 32_000;
 
@@ -95,6 +99,25 @@ export const commandInputs = {
   'service.addProvider': byName.extend({ key: secretSchema }),
   'mcp.addToken': byName.extend({ access: z.enum(['read', 'write']) }),
   'mcp.revokeToken': byName,
+
+  'job.save': z.strictObject({
+    job: jobSchema,
+    replaces: z.string().optional(),
+    confirmsRisky: z.boolean().optional(),
+  }),
+  'job.remove': byName,
+  'job.runNow': byName,
+  'watch.disks': byName,
+  'notify.setPhone': z.strictObject({ phone: phoneSchema.optional(), token: secretSchema.trim().optional() }),
+  'skill.add': z.strictObject({ path: z.string() }),
+  'skill.enable': byName.extend({
+    tier: z.enum(['read', 'change', 'risky']).optional(),
+    digest: z.string().optional(),
+  }),
+  'skill.disable': byName,
+  'skill.remove': byName,
+  'skill.reload': z.strictObject({}),
+  'skill.read': byName.extend({ file: z.string() }),
   'provider.list': nothing,
   'provider.save': providerSchema.partial({ id: true }).extend({ key: z.string().trim().optional() }),
   'provider.remove': byId,
@@ -140,6 +163,10 @@ interface CommandResults {
   'service.test': ServiceTest;
   'service.addProvider': ProviderStatus;
   'mcp.addToken': string;
+  'job.save': { unconfirmed: JobGrant[] };
+  'watch.disks': DiskHistory[];
+  'skill.add': string;
+  'skill.read': string;
   'provider.list': ProviderStatus[];
   'provider.save': ProviderStatus;
   'provider.models': ModelFacts[];

@@ -13,6 +13,7 @@ import type {
   TurnStatus,
   Usage,
 } from './turn.ts';
+import type { SentNotice } from './unattended.ts';
 
 export type StepEvent =
   { type: 'step.started'; step: Step } | { type: 'step.updated'; step: Step } | { type: 'step.ended'; step: Step };
@@ -43,7 +44,9 @@ export interface TurnEnded {
 export type TurnEvent = ({ type: 'turn.started'; turn: Turn } | TurnChange) & { chatId: string; turnId: string };
 
 export type RequestEvent =
-  { type: 'request.opened'; request: Request } | { type: 'request.closed'; requestId: string; decidedBy: string };
+  | { type: 'request.opened'; request: Request }
+  | { type: 'request.closed'; requestId: string; decidedBy: string }
+  | { type: 'notice.sent'; notice: SentNotice };
 
 export type ProposalEvent = { type: 'proposal.opened' | 'proposal.updated'; proposal: Proposal };
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { typedHost } from './hosts.ts';
 import { ALL_EFFORTS, PROVIDER_KINDS } from './providers.ts';
+import { scheduleProblem } from './schedule.ts';
 
 /** One of a few words, in any letter case and with stray spaces forgiven. */
 const word = <const Words extends [string, ...string[]]>(...words: Words) =>
@@ -117,6 +118,46 @@ const repositorySchema = z.strictObject({
 });
 export type Repository = z.infer<typeof repositorySchema>;
 
+/** With `args`, it covers the call with exactly those arguments, even a risky one. */
+const jobGrantSchema = z.strictObject({
+  tool: name,
+  target: name.optional(),
+  args: z.record(z.string(), z.unknown()).optional(),
+});
+export type JobGrant = z.infer<typeof jobGrantSchema>;
+
+export const jobSchema = z
+  .strictObject({
+    name: name.max(80),
+    prompts: z.array(name.max(32_000)).min(1, 'Give at least one prompt').max(10),
+    cron: name
+      .max(200)
+      .toLowerCase()
+      .transform((typed) => typed.replace(/\s+/g, ' ')),
+    timeZone: name.default(() => Intl.DateTimeFormat().resolvedOptions().timeZone),
+    /** Without one, the model that is chosen in Settings. */
+    model: modelRefSchema.optional(),
+    on: z.boolean().default(true),
+    catchesUp: z.boolean().default(false),
+    sendsAnswer: z.boolean().default(false),
+    grants: z.array(jobGrantSchema).default([]),
+    hosts: z.array(hostSchema).default([]),
+  })
+  .superRefine((job, context) => {
+    const problem = scheduleProblem(job);
+    if (problem) context.addIssue(problem);
+  });
+export type Job = z.infer<typeof jobSchema>;
+
+export const phoneSchema = z.strictObject({
+  kind: word('ntfy', 'webhook'),
+  address: name.refine(
+    (address) => /^https?:$/.test(URL.parse(address)?.protocol ?? ''),
+    'Give a whole address, such as https://ntfy.sh/my-topic',
+  ),
+  tokenVariable: name.optional(),
+});
+
 export const SERVICE_KINDS = { mcp: 'MCP server', hsi: 'HSI', nextdash: 'nextDash', lucia: 'Lucia' };
 export type ServiceKind = keyof typeof SERVICE_KINDS;
 
@@ -171,6 +212,36 @@ const fields = z.strictObject({
   services: z.array(serviceSchema).default([]),
   /** By family, or by connection for all of its families. One that is not named may read and change. */
   families: z.record(name.toLowerCase(), accessSchema).default({}),
+  jobs: z
+    .array(jobSchema)
+    .max(50)
+    .refine(
+      (jobs) => new Set(jobs.map((job) => job.name.toLowerCase())).size === jobs.length,
+      'Each needs a name of its own',
+    )
+    .default([]),
+  watch: z
+    .strictObject({
+      on: z.boolean().default(false),
+      minutes: z.number().min(0.1).max(1440).default(5),
+      sometimesOff: z.array(name).default([]),
+    })
+    .prefault({}),
+  notify: z
+    .strictObject({
+      desktop: z.boolean().default(true),
+      phone: phoneSchema.optional(),
+      approvals: z.boolean().default(false),
+    })
+    .prefault({}),
+  /** By name. `digest` and `tier` are what the user confirmed. */
+  skills: z
+    .record(
+      name.toLowerCase(),
+      z.strictObject({ on: z.boolean(), digest: name.optional(), tier: word('read', 'change', 'risky').optional() }),
+    )
+    .default({}),
+  sandboxImage: name.default('python:3-alpine'),
   mcpServer: z.strictObject({ on: z.boolean().default(false), port: count(0, 65_535).default(7837) }).prefault({}),
   allowedHosts: z.array(hostSchema).default([]),
   expected: z.array(expectationSchema).default([]),

@@ -4,6 +4,7 @@ import type { ModelFacts } from './providers.ts';
 import type { Finding, Gauge } from './result.ts';
 import type { Provider, Settings } from './settings.ts';
 import type { Chat, Step, Usage } from './turn.ts';
+import type { JobRun, SentNotice, SkillShelf, WatchState } from './unattended.ts';
 
 export interface Download {
   received: number;
@@ -75,6 +76,10 @@ export interface AppState {
   today: Usage;
   tools: ToolListing[];
   families: FamilyListing[];
+  jobRuns: JobRun[];
+  watch: WatchState;
+  notices: SentNotice[];
+  skillShelf: SkillShelf;
   /** Steward's own MCP server: where it listens, or why it cannot. */
   mcp: { url?: string; problem?: string; tokens: McpToken[] };
   /** What the pages' buttons have started, until each is dismissed. */

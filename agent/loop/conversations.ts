@@ -1,3 +1,4 @@
+import type { Caller } from '../changes/caller.ts';
 import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
 import { messageOf, shorten } from '../contract/format.ts';
 import type { ToolCall } from '../contract/result.ts';
@@ -27,6 +28,8 @@ export interface Question {
   chatId?: string;
   /** For a turn that Steward begins itself: the call that brings the news. */
   opening?: ToolCall;
+  /** For a job's turn: who asks, and what it may do unasked. */
+  as?: Required<Pick<Caller, 'askedBy' | 'ownGrants'>>;
   model(): Promise<Model>;
 }
 
@@ -129,7 +132,7 @@ export class Conversations {
       const [chosen] = await untilAborted(Promise.all([question.model(), this.#services.discoverTools()]), signal);
       const model = question.opening ? openingWith(question.opening, chosen) : chosen;
       running.emit({ type: 'model.chosen', model: model.info });
-      const session = this.#session(running, earlier, model);
+      const session = { ...this.#session(running, earlier, model), ...question.as };
       const needed = familiesFor(running.turn.question);
       const limit = await runLoop({
         model,

@@ -1,12 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Tier } from '../contract/change.ts';
 import { coversHost } from '../contract/hosts.ts';
+import type { Json } from '../contract/result.ts';
 import { type Target, targetName } from '../contract/result.ts';
-import type { Access, Grant, Mode, Settings } from '../contract/settings.ts';
-import { ACCESS_LABELS } from '../contract/settings.ts';
+import type { Access, Grant, JobGrant, Mode, Settings } from '../contract/settings.ts';
+import { ACCESS_LABELS, isSameName } from '../contract/settings.ts';
 
 export interface PolicyCall {
   tool: string;
   tier: Tier;
+  args?: Json;
+  /** A person has to type something on its card. */
+  needsTyping?: boolean;
   /** The names of the switches that govern it. */
   switches?: string[];
   /** The dashboard that asks for the approval itself. */
@@ -23,7 +28,7 @@ export interface PolicyCall {
 
 /** The grants that belong to one caller, each with where it came from. */
 export interface Held {
-  grants: (Grant & { source: string })[];
+  grants: (JobGrant & { source: string })[];
   hosts: { host: string; source: string }[];
 }
 
@@ -84,11 +89,13 @@ export function decide(
       reason: 'Plan mode makes no changes. To carry it out, switch to Execute and say "go ahead".',
     };
   if (call.decidedIn) return { verdict: 'allow', by: `policy, since ${call.decidedIn} asks for the approval itself` };
+  const exact = grants.find(({ tool, args }) => tool === call.tool && args && isSameJson(args, call.args));
+  if (exact && call.targets.length && !call.needsTyping) return { verdict: 'allow', by: exact.source };
   if (call.tier === 'risky') return { verdict: 'ask', note: 'This is a risky change, so Steward always asks.' };
 
   if (call.asksBecause) return { verdict: 'ask', note: `Steward always asks, since ${call.asksBecause}.` };
 
-  const forTool = call.targets.length ? grants.filter(({ tool }) => tool === call.tool) : [];
+  const forTool = call.targets.length ? grants.filter(({ tool, args }) => isSameName(tool, call.tool) && !args) : [];
   const [first, ...others] = call.targets.map((target) => forTool.find((grant) => names(grant, target)));
   if (first && others.every(Boolean)) return { verdict: 'allow', by: first.source };
 
@@ -97,6 +104,10 @@ export function decide(
   if (call.doubt) return { verdict: 'ask', note: `You allow this without asking, but ${call.doubt}.` };
   return { verdict: 'allow', by: blanket.source };
 }
+
+/** An argument that is undefined is one that was left out. */
+const isSameJson = (a: Json, b: Json = {}): boolean =>
+  isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
 
 function names({ target }: Grant, candidate: Target): boolean {
   return [candidate.id, targetName(candidate)].some((name) => name.toLowerCase() === target?.toLowerCase());

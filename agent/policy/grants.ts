@@ -1,6 +1,6 @@
 import type { Plan } from '../contract/change.ts';
 import { targetName } from '../contract/result.ts';
-import type { Grant, Settings } from '../contract/settings.ts';
+import type { Grant, Job, Settings } from '../contract/settings.ts';
 import type { Held } from './decide.ts';
 
 const [IN_CHAT, IN_SETTINGS] = ['a grant for this chat', 'a grant in Settings'];
@@ -16,6 +16,11 @@ const fileGrants = (ticks: Settings['withinAPlace']): Grant[] =>
   Object.entries(FILE_TOOLS).flatMap(([kind, tools]) =>
     ticks[kind as keyof typeof ticks] ? tools.map((tool) => ({ tool })) : [],
   );
+
+export const heldByJob = ({ grants, hosts }: Pick<Job, 'grants' | 'hosts'>): Held => ({
+  grants: grants.map((grant) => ({ ...grant, source: "the job's own grant" })),
+  hosts: hosts.map((host) => ({ host, source: "the job's own grant" })),
+});
 
 /** What "allow for this chat" has allowed. Held in memory only, so it ends when Steward does. */
 export class ChatGrants {

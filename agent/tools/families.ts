@@ -5,11 +5,13 @@ import { NextDash } from '../connections/mcp/nextdash.ts';
 import type { Service } from '../connections/services/service.ts';
 import type { Services } from '../connections/services/services.ts';
 import type { Settings } from '../contract/settings.ts';
+import type { Skills } from '../skills/skills.ts';
 import { appsFamily } from './apps/index.ts';
 import { backupsFamily } from './backups/index.ts';
 import { changesFamily } from './changes/index.ts';
 import { coreFamily } from './core/index.ts';
 import { filesFamily } from './files/index.ts';
+import { helpFamily } from './help/index.ts';
 import { imagesFamily } from './images/index.ts';
 import { networkFamily } from './network/index.ts';
 import { placesFamily } from './places/index.ts';
@@ -17,6 +19,7 @@ import { hsiFamilies } from './services/hsi/index.ts';
 import { luciaFamilies } from './services/lucia/index.ts';
 import { mcpFamilies } from './services/mcp-tools.ts';
 import { nextDashFamilies } from './services/nextdash/index.ts';
+import { skillsFamily } from './skills/index.ts';
 import { storageFamily } from './storage/index.ts';
 import { systemFamily } from './system/index.ts';
 import type { Family } from './tool.ts';
@@ -36,6 +39,7 @@ export const BUILT_IN_FAMILIES = [
   backupsFamily,
   usersFamily,
   changesFamily,
+  helpFamily,
 ];
 
 function familiesOfService(service: Service, settings: Settings): Family[] {
@@ -56,19 +60,24 @@ function withCore(onDemand: Family[], switches: Settings['families']): Family[] 
 export const FAMILIES = withCore(BUILT_IN_FAMILIES, {});
 
 /** Gives the same list for as long as the settings and the servers' own lists stay the same, or the settings are broken. */
-export function currentFamilies(services: Services, settings: () => Settings | undefined): () => Family[] {
+export function currentFamilies(
+  services: Services,
+  skills: Skills,
+  settings: () => Settings | undefined,
+): () => Family[] {
   let last = { madeFrom: [] as unknown[], families: FAMILIES };
   return () => {
     const now = settings();
     if (!now) return last.families;
     const all = services.all();
     const madeFrom = [
-      JSON.stringify([now.services, now.families, now.places]),
+      JSON.stringify([now.services, now.families, now.places, now.skills]),
+      skills.version,
       ...all.flatMap((service) => [service, service instanceof McpService && service.listing]),
     ];
     if (madeFrom.length !== last.madeFrom.length || madeFrom.some((part, at) => part !== last.madeFrom[at])) {
       const own = all.flatMap((service) => familiesOfService(service, now));
-      last = { madeFrom, families: withCore([...BUILT_IN_FAMILIES, ...own], now.families) };
+      last = { madeFrom, families: withCore([...BUILT_IN_FAMILIES, skillsFamily(skills, now), ...own], now.families) };
     }
     return last.families;
   };

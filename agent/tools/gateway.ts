@@ -12,6 +12,7 @@ import { type Step, stepsOf } from '../contract/turn.ts';
 import type { Call } from '../models/model.ts';
 import { OutOfBounds } from '../policy/bounds.ts';
 import { switchedOff } from '../policy/decide.ts';
+import type { Redactor } from '../policy/redactor.ts';
 import type { ChatStore } from '../store/chats.ts';
 import { newId } from '../store/ids.ts';
 import { untilAborted } from '../support/abort.ts';
@@ -25,8 +26,15 @@ export interface CallSession extends Caller {
   familiesLoaded(families: string[]): void;
 }
 
-interface Services
-  extends Pick<ToolContext, 'homelab' | 'dashboards' | 'places' | 'repositories' | 'audit' | 'network' | 'redactor'> {
+/** The part of a tool's context that is the same for every call. */
+type Reach = Pick<
+  ToolContext,
+  'homelab' | 'dashboards' | 'places' | 'repositories' | 'audit' | 'network' | 'manual' | 'notifier' | 'diskHistories'
+>;
+
+interface Services {
+  reach: Reach;
+  redactor: Redactor;
   toolbox: Toolbox;
   changes: ChangePath;
   consents: Consents;
@@ -103,32 +111,14 @@ export class Gateway {
     update: (changes: Partial<Step>) => void,
   ): Promise<StepEnding> {
     session.signal.throwIfAborted();
-    const {
-      toolbox,
-      requests,
-      chats,
-      changes,
-      homelab,
-      dashboards,
-      places,
-      repositories,
-      audit,
-      network,
-      redactor,
-      settings,
-    } = this.#services;
+    const { toolbox, requests, chats, changes, reach, redactor, settings } = this.#services;
     const waitFor = <Value>(answer: Promise<Value>): Promise<Value> => {
       update({ status: 'waiting' });
       return answer.finally(() => update({ status: 'running' }));
     };
     const context: ToolContext = {
-      homelab,
-      dashboards,
+      ...reach,
       familyOf: (name) => toolbox.tools.find((each) => each.name === name)?.family,
-      places,
-      repositories,
-      audit,
-      network,
       redactor,
       settings: settings(),
       wasTyped: (name) => holdsName(session.typed ?? '', name),

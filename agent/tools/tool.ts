@@ -9,7 +9,10 @@ import type { Json, ToolCall, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
 import type { ToolListing } from '../contract/state.ts';
 import type { Network } from '../host/network.ts';
+import type { DiskHistories } from '../jobs/disk-histories.ts';
+import type { Notifier } from '../jobs/notifier.ts';
 import type { Redactor } from '../policy/redactor.ts';
+import type { Manual } from './help/manual.ts';
 
 /** The I/O that a tool may use. It reaches for nothing else. */
 export interface ToolContext {
@@ -21,6 +24,9 @@ export interface ToolContext {
   repositories: Repositories;
   audit: Pick<AuditLog, 'list' | 'find' | 'wayBackOf' | 'markUndone'>;
   network: Network;
+  manual: Manual;
+  notifier: Pick<Notifier, 'list' | 'send'>;
+  diskHistories: Pick<DiskHistories, 'of'>;
   redactor: Redactor;
   settings: Settings;
   /** Whether a person wrote this name, as opposed to a model. */

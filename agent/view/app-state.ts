@@ -16,14 +16,20 @@ export class StatePublisher {
     this.#steward = steward;
     steward.onModelsChange = () => void this.#publishModels();
     steward.actions.onChange = () => void this.#publish(this.#work());
+    steward.jobs.onChange = () => void this.#publish(this.#work());
     steward.settings.onWrite = () => void this.publishAll();
     steward.events.listen(
-      ({ type }) => /^(turn|request|proposal)\.|^round\.ended/.test(type) && this.#publish(this.#work()),
+      ({ type }) => /^(turn|request|proposal|notice)\.|^round\.ended/.test(type) && this.#publish(this.#work()),
     );
     this.#timer = setInterval(() => {
       if (steward.catchUp()) this.#publish(this.#work());
       // A new day has to show, and so does what has been learned of the model.
-      this.#publish({ today: steward.usage.today(), modelFacts: this.#modelFacts() });
+      this.#publish({
+        today: steward.usage.today(),
+        watch: steward.watch.state(),
+        notices: steward.notifier.list(),
+        modelFacts: this.#modelFacts(),
+      });
       if (this.#publish(this.#settings())) void this.publishAll();
       this.#publish(this.#tools());
     }, LOOK_EVERY_MS).unref();
@@ -46,21 +52,25 @@ export class StatePublisher {
     clearInterval(this.#timer);
   }
 
-  #work(): Pick<AppState, 'chats' | 'requests' | 'proposals' | 'actions' | 'today'> {
+  #work(): Pick<AppState, 'chats' | 'requests' | 'proposals' | 'actions' | 'today' | 'jobRuns' | 'watch' | 'notices'> {
     const { chats, requests, proposals, actions, usage } = this.#steward;
     return {
       chats: chats.list(),
       requests: requests.pending(),
       proposals: proposals.list(),
       actions: actions.list(),
+      jobRuns: this.#steward.jobs.history(),
+      watch: this.#steward.watch.state(),
+      notices: this.#steward.notifier.list(),
       today: usage.today(),
     };
   }
 
-  #tools(): Pick<AppState, 'tools' | 'families' | 'mcp'> {
+  #tools(): Pick<AppState, 'tools' | 'families' | 'mcp' | 'skillShelf'> {
     const { toolbox, mcp } = this.#steward;
     return {
       tools: toolbox.listing(),
+      skillShelf: this.#steward.skills.listing(this.#settings().settings),
       families: toolbox.familyListing(),
       mcp: { url: mcp.url, problem: mcp.problem, tokens: mcp.tokens.list() },
     };

@@ -15,6 +15,7 @@ import {
 import { messageOf } from '../contract/format.ts';
 import { BUILT_IN, type ModelTraits, NO_MODEL, sameModel } from '../contract/settings.ts';
 import { checkModel } from '../models/check.ts';
+import { textOfFile } from '../skills/skill.ts';
 import type { Steward } from '../steward.ts';
 import { describeIssues } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';
@@ -27,7 +28,7 @@ type Handlers = {
 
 function handlersFor(steward: Steward, state: StatePublisher): Handlers {
   const { conversations, chats, settings, providers, library, modelHost, models, servers } = steward;
-  const { proposalDesk, places, services, mcp } = steward;
+  const { proposalDesk, places, services, mcp, jobs, skills } = steward;
   const by = `${userInfo().username} in the app`;
   const setTraits = (traits: ModelTraits): void =>
     settings.update({ models: [...settings.read().models.filter((other) => !sameModel(other, traits)), traits] });
@@ -76,6 +77,8 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     'place.remove': ({ name }) => places.remove(name),
     'repository.remove': ({ name }) => steward.repositories.remove(name),
     'settings.update': (changes) => {
+      if ('jobs' in changes || 'skills' in changes)
+        throw new Error('Jobs and skills are saved with their own confirmations.');
       const grants = [changes.grants ?? []].flat() as { tool?: string }[];
       const risky = steward.toolbox.tools.find(
         ({ name, tier }) => tier === 'risky' && grants.some(({ tool }) => tool === name),
@@ -112,6 +115,28 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       mcp.tokens.revoke(name);
       return state.publishAll();
     },
+
+    'job.save': (job) => jobs.save(job),
+    'job.remove': ({ name }) => jobs.remove(name),
+    'job.runNow': ({ name }) => void jobs.runNow(name),
+    'watch.disks': ({ name }) => steward.diskHistories.of(name),
+    'notify.setPhone': (phone) => steward.notifier.setPhone(phone),
+    'skill.add': async ({ path }) => {
+      const name = skills.add(path);
+      await state.publishAll();
+      return name;
+    },
+    'skill.enable': (choice) => skills.enable(choice),
+    'skill.disable': ({ name }) => skills.disable(name),
+    'skill.remove': ({ name }) => {
+      skills.remove(name);
+      return state.publishAll();
+    },
+    'skill.reload': () => {
+      skills.reload();
+      return state.publishAll();
+    },
+    'skill.read': ({ name, file }) => textOfFile(skills.find(name).files.get(file) ?? Buffer.alloc(0)),
 
     'provider.list': () => providers.list(),
     'provider.save': (provider) => providers.save(provider),

@@ -70,6 +70,7 @@ export function OverviewScreen(): ReactElement {
       {names.map((name) => (
         <ServerPanel
           key={name}
+          server={name}
           title={name === THIS_COMPUTER ? 'This computer' : name}
           glance={glances[name] ?? {}}
           findings={findings.filter(({ target }) => target.connection === name)}

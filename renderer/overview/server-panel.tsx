@@ -3,15 +3,17 @@ import { plural } from '../../agent/contract/format.ts';
 import { type Finding, isProblem } from '../../agent/contract/result.ts';
 import { Gauges } from '../results/result-view.tsx';
 import { Badge, Failure, Spinner } from '../ui/feedback.tsx';
+import { DiskTrends } from './disk-trends.tsx';
 import type { Glance } from './glances.ts';
 
 interface Props {
+  server: string;
   title: string;
   glance: Glance;
   findings: Finding[];
 }
 
-export function ServerPanel({ title, glance: { seen, isBusy, error }, findings }: Props): ReactElement {
+export function ServerPanel({ server, title, glance: { seen, isBusy, error }, findings }: Props): ReactElement {
   const { apps = [], gauges = [] } = seen ?? {};
   const running = apps.filter(({ isRunning }) => isRunning).length;
   const toneOf = (name: string, isRunning: boolean): string =>
@@ -42,6 +44,7 @@ export function ServerPanel({ title, glance: { seen, isBusy, error }, findings }
         </ul>
       )}
       {gauges.length > 0 && <Gauges gauges={gauges} />}
+      <DiskTrends server={server} />
     </section>
   );
 }

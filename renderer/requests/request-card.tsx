@@ -1,4 +1,5 @@
 import type { OutsideBody } from '../../agent/contract/change.ts';
+import { momentText } from '../ui/time.ts';
 import './requests.css';
 import { Globe, MessageCircleQuestionMark, ShieldAlert, ShieldCheck } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
@@ -124,9 +125,7 @@ const OutsideCard = ({
       <Button kind="primary" title={url} onClick={() => window.open(url)}>
         Open {service}
       </Button>
-      <small className="muted grow">
-        Expires {new Date(expiresAt).toLocaleString([], { weekday: 'long', hour: 'numeric', minute: '2-digit' })}
-      </small>
+      <small className="muted grow">Expires {momentText(expiresAt)}</small>
     </div>
   </section>
 );

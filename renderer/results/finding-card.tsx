@@ -41,7 +41,10 @@ export function FindingCard({
           <p>
             {advice}{' '}
             {link && (
-              <a href={link.url} title={link.url} target="_blank" rel="noreferrer">
+              <a
+                href={link.url}
+                {...(!link.url.startsWith('#') && { title: link.url, target: '_blank', rel: 'noreferrer' })}
+              >
                 {link.label}
               </a>
             )}

@@ -1,4 +1,6 @@
 import { ConnectionsTab } from './connections-tab.tsx';
+import { NotificationsTab } from './notifications-tab.tsx';
+import { SkillsTab } from './skills-tab.tsx';
 import { ToolsTab } from './tools-tab.tsx';
 import './settings.css';
 import type { ReactElement } from 'react';
@@ -18,6 +20,8 @@ const TABS: Record<string, () => ReactElement> = {
   places: PlacesTab,
   providers: ProvidersTab,
   tools: ToolsTab,
+  skills: SkillsTab,
+  notifications: NotificationsTab,
   safety: SafetyTab,
   advanced: AdvancedTab,
 };

@@ -1,3 +1,4 @@
+import { JobsScreen } from '../jobs/jobs-screen.tsx';
 import './shell.css';
 import { X } from 'lucide-react';
 import { type ReactElement, type ReactNode, useEffect } from 'react';
@@ -17,6 +18,7 @@ const SCREENS: Record<string, (props: { id?: string }) => ReactNode> = {
   overview: OverviewScreen,
   requests: RequestsScreen,
   request: RevealRequest,
+  jobs: JobsScreen,
   activity: ActivityScreen,
   settings: SettingsScreen,
 };

@@ -1,4 +1,4 @@
-import { History, Inbox, LayoutDashboard, type LucideIcon, Settings, SquarePen } from 'lucide-react';
+import { CalendarClock, History, Inbox, LayoutDashboard, type LucideIcon, Settings, SquarePen } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { waitingIn } from '../../agent/contract/proposal.ts';
 import { useApp } from '../state/app.ts';
@@ -25,7 +25,10 @@ function Link({ screen, id, label, icon: Icon, children }: LinkProps): ReactElem
 }
 
 export function Sidebar(): ReactElement {
-  const { chats, settings, ...work } = useApp();
+  const { chats: all, settings, jobRuns, ...work } = useApp();
+  // A job's runs are under Jobs, where they crowd nothing out.
+  const runs = new Set(jobRuns.map(({ chatId }) => chatId));
+  const chats = all.filter(({ id }) => !runs.has(id));
   const requests = waitingIn(work);
   return (
     <nav className="sidebar" aria-label="Steward">
@@ -39,6 +42,7 @@ export function Sidebar(): ReactElement {
       <Link screen="requests" label="Requests" icon={Inbox}>
         {requests.length > 0 && <Badge tone="warning">{requests.length}</Badge>}
       </Link>
+      <Link screen="jobs" label="Jobs" icon={CalendarClock} />
       <Link screen="activity" label="Activity" icon={History} />
       <section className="chats" aria-label="Chats">
         <h2>Chats</h2>

@@ -125,3 +125,14 @@ test('with all three, the overview has them, one that is down affects nothing el
   );
   expect((await call('list_apps')).result.summary).toMatch(/nas has 2 of 2 apps running.*lab has 1 of 2/);
 });
+
+test.each([
+  ['update immich', 'Update immich on lab'],
+  ['install vaultwarden on lab', 'Install vaultwarden as vaultwarden on node-a'],
+])('"%s" reaches Lucia', async (question, title) => {
+  const { steward, ask, answerAll } = startSteward();
+  await withLucia(steward);
+  const cards = answerAll({ type: 'decline' });
+  await ask(question);
+  expect(cards.map(({ plan }) => plan?.title)).toEqual([title]);
+});

@@ -208,3 +208,19 @@ test('a connection named like a built-in family does not share its switch', asyn
   const { steward } = await withServer([toolCalled('look')], { name: 'Files' });
   expect(steward.toolbox.family('files_mcp').tools.map(({ name }) => name)).toEqual(['files_mcp__look']);
 });
+
+test('a server behind a wrapper ends with Steward', async () => {
+  const { steward, call } = startSteward();
+  const pidFile = join(scratchFolder(), 'pid');
+  const script = `sh -c 'echo $$ >${pidFile}; exec ${process.execPath} ${reference('everything')}'; true`;
+  await connectTo(steward, {
+    ...everything,
+    address: 'sh',
+    args: ['-c', script],
+    tools: { 'toggle-simulated-logging': 'read' },
+  });
+  await call('demo__toggle-simulated-logging');
+  await steward.services.close();
+  const state = () => readFileSync(`/proc/${readFileSync(pidFile, 'utf8').trim()}/stat`, 'utf8');
+  await vi.waitFor(() => expect(Promise.try(state).catch(() => ') Z')).resolves.toContain(') Z'), 5000);
+});

@@ -19,6 +19,10 @@ test('"Which of my links are down?" names them, and links to Health', async () =
 
 test.each([
   ['Tag everything about Proxmox', 'proxmox'],
+  ['Tag everything about Proxmox in nextDash', 'proxmox'],
+  ['please tag all my Proxmox bookmarks', 'proxmox'],
+  ['tag the Proxmox links with pve', 'pve'],
+  ['add the tag pve to everything about proxmox', 'pve'],
   ['tag all bookmarks related to proxmox with "hypervisor".', 'hypervisor'],
 ])('"%s" leaves one row for each bookmark, and Apply all tags them', async (question, tag) => {
   const { steward, ask } = startSteward();
@@ -74,3 +78,14 @@ test('acting on a container is a row too', async () => {
   expect(row.plan.title).toBe('Restart uptime-kuma on links');
   expect((await steward.proposalDesk.apply(row.id, { by: 'me' })).outcome).toBe('verified');
 });
+
+test.each(["don't tag everything about Proxmox", 'remove the tag proxmox from all bookmarks about Proxmox'])(
+  '"%s" tags nothing',
+  async (question) => {
+    const { steward, ask, answerAll } = startSteward();
+    await withNextDash(steward);
+    answerAll({ type: 'decline' });
+    await ask(question);
+    expect(steward.proposals.list()).toEqual([]);
+  },
+);

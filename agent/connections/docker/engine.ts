@@ -6,6 +6,8 @@ import type { Redactor } from '../../policy/redactor.ts';
 import { Images } from './images.ts';
 import { type LogLine, readLog } from './log-stream.ts';
 import { clone, Replacement } from './replacement.ts';
+import type { SandboxRun } from './sandbox.ts';
+import { runInSandbox, SANDBOX_LABEL } from './sandbox.ts';
 
 export type Container = Docker.ContainerInspectInfo;
 
@@ -54,7 +56,9 @@ export class Engine {
   }
 
   async list(): Promise<Docker.ContainerInfo[]> {
-    const listed = await this.#client.listContainers({ all: true });
+    const listed = (await this.#client.listContainers({ all: true })).filter(
+      ({ Labels }) => Labels?.[SANDBOX_LABEL] === undefined,
+    );
     this.#redactor.spare(listed.flatMap(({ Names, Image }) => [...Names, Image]));
     this.#listed = listed;
     return listed;
@@ -103,6 +107,10 @@ export class Engine {
 
   stats(id: string): Promise<Docker.ContainerStats> {
     return this.#client.getContainer(id).stats({ stream: false, 'one-shot': true });
+  }
+
+  runInSandbox(run: SandboxRun): ReturnType<typeof runInSandbox> {
+    return runInSandbox(this.#client, run);
   }
 
   replacing(id: string): Replacement {

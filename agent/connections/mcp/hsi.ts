@@ -126,7 +126,7 @@ export class Hsi extends McpDashboard implements Dashboard {
     if (status === 401)
       return `${this.name} refused the token. It is missing, has expired or was revoked. Make one in HSI, under Settings > AI access.`;
     if (status === 404)
-      return `${this.home} has no MCP endpoint. Check the address, or update HSI: older releases have none.`;
+      return `${this.home} has no MCP endpoint. Give the address of its front page, or update HSI: older releases have none.`;
     return super.explainStatus(status);
   }
 

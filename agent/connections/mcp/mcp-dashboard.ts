@@ -1,4 +1,7 @@
 import type { Json } from '../../contract/result.ts';
+import { SERVICE_KINDS } from '../../contract/settings.ts';
+import type { InventoryItem } from '../../contract/state.ts';
+import { UsageError } from '../../support/errors.ts';
 import { objectIn, textIn } from '../services/dashboard.ts';
 import type { CallOptions } from './mcp-service.ts';
 import { McpService } from './mcp-service.ts';
@@ -15,7 +18,7 @@ export class Refusal extends Error {
 
 /** A dashboard that speaks MCP at /mcp, and whose tools answer in JSON. */
 export abstract class McpDashboard extends McpService {
-  /** Without a trailing slash. People paste any page of it, or the endpoint. */
+  /** Without a trailing slash. People paste its front page, or the endpoint. */
   get home(): string {
     return this.url.origin + this.url.pathname.replace(/(\/mcp)?\/*$/i, '');
   }
@@ -26,6 +29,17 @@ export abstract class McpDashboard extends McpService {
 
   /** What the user has to switch on, for a tool that is not listed. */
   abstract whyAbsent(tool: string): string;
+
+  override async inventory(): Promise<InventoryItem[]> {
+    const items = await super.inventory();
+    const { kind } = this.settings;
+    const server = items[0]?.detail ?? '';
+    if (!server.toLowerCase().startsWith(kind))
+      throw new UsageError(
+        `${this.home} is not ${SERVICE_KINDS[kind]}: it calls itself "${server}". Choose another kind.`,
+      );
+    return items;
+  }
 
   /** A switch can be flipped at any time, and nobody announces it. */
   async offers(tool: string): Promise<boolean> {

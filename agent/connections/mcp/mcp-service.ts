@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, Client, ClientOptions, Transport } from '@modelcontextprotocol/client';
 import { formatList, messageOf, plural, shorten } from '../../contract/format.ts';
@@ -5,6 +6,7 @@ import type { Json } from '../../contract/result.ts';
 import { isWebAddress } from '../../contract/settings.ts';
 import type { InventoryItem } from '../../contract/state.ts';
 import { RefusedAddress } from '../../host/network.ts';
+import { descendantsOf, endProcess } from '../../host/processes.ts';
 import { untilAborted } from '../../support/abort.ts';
 import { errorCode, UsageError } from '../../support/errors.ts';
 import { typedPath } from '../../support/paths.ts';
@@ -21,6 +23,7 @@ const LISTING_FRESH_MS = 60_000;
 /** A first `npx` has to download its server. */
 const CONNECT_SECONDS = 60;
 const NEVER_MS = 2 ** 31 - 1;
+const GRACE_MS = 300;
 const STDERR_KEPT = 600;
 
 export interface CallOptions {
@@ -233,6 +236,15 @@ export class McpService extends Service {
       env,
       stderr: 'pipe',
     });
+    // A server often runs behind npx or a shell, and would outlive that.
+    const close = transport.close.bind(transport);
+    transport.close = async () => {
+      const descendants = await descendantsOf(transport.pid);
+      const closed = close();
+      await Promise.race([closed, sleep(GRACE_MS)]);
+      for (const pid of descendants) endProcess(pid);
+      await closed;
+    };
     this.#lastWords = '';
     transport.stderr?.on('data', (chunk) => {
       this.#lastWords = this.supplies.redactor.text(this.#lastWords + chunk).slice(-STDERR_KEPT);
@@ -293,7 +305,7 @@ export class McpService extends Service {
     if (code === 'ENOENT' || code === 'EACCES')
       return new ServiceError(
         'not_reached',
-        `The program "${this.settings.address}" cannot be started (${code}). Give its whole path, or an address that starts with https://.`,
+        `The program "${this.settings.address}" cannot be started (${code}). Give its whole path, with its arguments apart, or an address that starts with https://.`,
       );
     if (/CONNECTION_CLOSED|NOT_CONNECTED|REQUEST_TIMEOUT|EPIPE/.test(code))
       return new ServiceError(

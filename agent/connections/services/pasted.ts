@@ -9,6 +9,7 @@ const EXAMPLE = '{"mcpServers": {"files": {"command": "npx", "args": ["…"]}}}'
 
 const texts = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
 const entry = z.object({
+  disabled: z.boolean().optional(),
   command: z.string().optional(),
   args: z.array(z.union([z.string(), z.number()]).transform(String)).optional(),
   env: texts.optional(),
@@ -23,8 +24,11 @@ export function readPasted(text: string): CommandInput<'service.save'>[] {
   if (text.length > MAX_LENGTH)
     throw new UsageError(`That is more than ${MAX_LENGTH} characters. Paste only the "mcpServers" part.`);
   const whole = objectIn(parsed(text.trim()));
-  const servers = Object.entries(objectIn(whole.mcpServers ?? whole.servers ?? whole));
-  if (servers.length === 0) throw new UsageError(`That JSON names no server. It should look like ${EXAMPLE}.`);
+  const servers = Object.entries(
+    objectIn(whole.mcpServers ?? whole.servers ?? objectIn(whole.mcp).servers ?? whole),
+  ).filter(([, value]) => objectIn(value).disabled !== true);
+  if (servers.length === 0)
+    throw new UsageError(`That JSON names no server that is enabled. It should look like ${EXAMPLE}.`);
   return servers.map(([name, value]) => {
     const read = entry.safeParse(value);
     if (!read.success)

@@ -113,6 +113,8 @@ export class Services {
     if (taken.map(slugOf).includes(slugOf(service.name)))
       throw new UsageError(`The name "${service.name}" is taken. Choose another, or remove that connection first.`);
     requireNoLogin(service.address);
+    if (!isWebAddress(service.address) && (typed.token || service.tokenVariable))
+      throw new UsageError('A program takes no token. Hand it a variable instead, which a terminal does with --env.');
 
     const kept = before ? await this.#stored({ ...service, name: before.name }) : {};
     const credentials = {
@@ -143,6 +145,13 @@ export class Services {
     await this.#open.get(keyOf(tested.settings))?.close();
     this.#open.delete(keyOf(tested.settings));
     settings.onWrite();
+    const line = [service.address, ...(service.args ?? [])].join(' ');
+    if (this.#parts.redactor.text(line) !== line)
+      inventory.push({
+        name: 'Keychain',
+        isThere: false,
+        detail: 'Its address or arguments hold a secret, which is kept in settings.json as it is',
+      });
     return { inventory, isSecretUnsaved: place === 'memory' };
   }
 
@@ -215,6 +224,10 @@ export class Services {
       redactor,
       credentials: async () => {
         const stored = await this.credentialsOf(settings);
+        if (settings.tokenVariable && !stored.token && !typed?.token)
+          throw new UsageError(
+            `The token of ${settings.name} comes from the variable ${settings.tokenVariable}, which is not set. Set it.`,
+          );
         return typed ? this.#learned({ ...typed, token: typed.token ?? stored.token }) : stored;
       },
       signIn: { get: async () => (await secrets.get(signIn)).value, set: (value) => secrets.set(signIn, value) },
@@ -258,7 +271,7 @@ export class Services {
   }
 }
 
-function requireNoLogin(address: string): void {
+export function requireNoLogin(address: string): void {
   const url = isWebAddress(address) && URL.parse(address);
   if (url && (url.username || url.password))
     throw new UsageError(

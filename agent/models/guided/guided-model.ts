@@ -7,6 +7,7 @@ import type { Message, Model, ModelReply, ModelRequest, ModelStream } from '../m
 import { explainRequest } from './explain.ts';
 import { Narrator } from './narrator.ts';
 import { JUST_TALK, pickRequest } from './pick.ts';
+import { isAboutSteward } from './reading/about-steward.ts';
 import type { IntentIndex } from './reading/intent-index.ts';
 import type { KnownApp } from './reading/mentions.ts';
 import { understand } from './reading/understand.ts';
@@ -99,6 +100,13 @@ export class GuidedModel implements Model {
 
   async #understand(message: string, { earlier, apps }: Situation): Promise<Understanding> {
     const { index, servers, places } = this.#world;
+    if (
+      isAboutSteward(
+        message,
+        (await apps()).map(({ name }) => name),
+      )
+    )
+      return { wishes: [calling({ tool: 'search_manual', args: { query: message } })], fixes: 'never' };
     return understand(
       message,
       { index, apps: await apps(), servers: servers(), places: await places() },

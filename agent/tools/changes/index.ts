@@ -19,7 +19,7 @@ const readActivity = readTool({
     {
       command: 'what changed',
       cues: [
-        'what|anything|which + changed|changes|you do|you done|you delete|you change|was done|was deleted',
+        'what|anything|which + changed|changes|steward do|steward done|you do|you done|you delete|you change|was done|was deleted',
         'audit|activity log|recent activity|recent changes|change log|geändert',
       ],
       args: { when: '{day}' },

@@ -6,7 +6,7 @@ import type { Json, ToolCall } from '../../contract/result.ts';
 import { isSameName } from '../../contract/settings.ts';
 import { squash } from '../../support/text.ts';
 import type { ToolContext } from '../tool.ts';
-import { toolNameOf } from './naming.ts';
+import { prefixOf, toolNameOf } from './naming.ts';
 
 // "Restart jellyfin" is one request wherever Jellyfin runs. Where only a dashboard knows it, that dashboard's tool takes over.
 
@@ -55,6 +55,7 @@ const FOR_APPS: Record<string, ByKind> = {
     nextdash: ({ name }) => ['container_action', { container: name, action: 'remove' }],
     lucia: same('delete_app'),
   },
+  check_image_updates: { lucia: same('list_updates') },
   move_app: { lucia: same('move_app', 'to') },
   list_backups: { lucia: same('list_backups') },
   back_up: { lucia: same('back_up') },
@@ -137,7 +138,35 @@ async function handOverFiles(
   return undefined;
 }
 
-export async function handOver(call: ToolCall, context: ToolContext): Promise<ToolCall | undefined> {
+/** For a call that names a dashboard as its server, and no app of it. */
+const FOR_DASHBOARDS: Record<string, ByKind> = {
+  install_app: { lucia: ({ name }) => ['install_app', { app: name }] },
+  check_image_updates: { lucia: same('list_updates') },
+  list_catalog: { hsi: () => ['list_catalog', {}], lucia: () => ['list_catalog', {}] },
+  list_updates: { hsi: () => ['update_status', {}], lucia: () => ['list_servers', {}] },
+  check_backups: { hsi: () => ['backup_status', {}], lucia: same('list_backups') },
+  check_storage: { hsi: () => ['storage_overview', {}], lucia: () => ['list_storage', {}] },
+  list_devices: { lucia: () => ['list_devices', {}] },
+  list_accounts: { hsi: () => ['list_users', {}] },
+  list_shares: { hsi: () => ['list_shares', {}] },
+};
+const KNOW_DASHBOARDS = ['overview', 'list_apps', 'diagnose_app', 'disk_trend'];
+
+function handOverWhole({ tool, args }: ToolCall, { dashboards }: ToolContext): ToolCall | undefined {
+  const [dashboard] =
+    args.server && !tool.includes('__') && !KNOW_DASHBOARDS.includes(tool) ? dashboards(textIn(args.server)) : [];
+  if (!dashboard) return undefined;
+  const [remote, remoteArgs] = FOR_DASHBOARDS[tool]?.[dashboard.kind]?.(args) ?? [];
+  if (remote && remoteArgs) return { tool: toolNameOf(dashboard, remote), args: remoteArgs };
+  throw new Error(
+    `${dashboard.name} is a dashboard, and has nothing of that name, or no way to do that. Its own tools are in the family ${prefixOf(dashboard)}.`,
+  );
+}
+
+export const handOver = async (call: ToolCall, context: ToolContext): Promise<ToolCall | undefined> =>
+  (await handOverNamed(call, context)) ?? handOverWhole(call, context);
+
+async function handOverNamed(call: ToolCall, context: ToolContext): Promise<ToolCall | undefined> {
   const byKind = FOR_APPS[call.tool];
   if (!byKind) return handOverFiles(call, context);
   const isPlace = context.places.all().some(({ name }) => isSameName(name, textIn(call.args.name)));

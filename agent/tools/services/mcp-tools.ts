@@ -53,7 +53,9 @@ export async function requireFit({ name, inputSchema }: Definition, args: Json):
 
 function tierOf({ settings }: Service, { name, annotations }: Definition): 'read' | 'change' | 'risky' | 'off' {
   const chosen = Object.hasOwn(settings.tools, name) ? settings.tools[name] : undefined;
-  if (chosen || !settings.trusted) return chosen ?? 'change';
+  // A dashboard's warning is heeded, though its all-clear is not.
+  if (chosen || !settings.trusted)
+    return chosen ?? (settings.kind !== 'mcp' && annotations?.destructiveHint ? 'risky' : 'change');
   if (annotations?.readOnlyHint) return 'read';
   return annotations?.destructiveHint === false ? 'change' : 'risky';
 }

@@ -4,7 +4,7 @@ import { slugOf } from '../../contract/settings.ts';
 
 /** The built-in families, with room for those to come. A connection of such a name must not share their switch. */
 export const RESERVED_FAMILIES = new Set(
-  'core apps images storage system network web files places backups users changes skills jobs help'.split(' '),
+  'core apps images storage system network web files places backups users changes skill skills jobs help'.split(' '),
 );
 
 /** The longest name that every provider takes. */
@@ -19,12 +19,15 @@ export const familyNameOf = (service: { name: string }, group?: string): string 
   group ? `${prefixOf(service)}_${group}` : prefixOf(service);
 
 /** A name that has to be altered ends in a digest of the original, so that two never become one. */
-export function toolNameOf(service: { name: string }, remoteName: string): string {
-  const whole = `${prefixOf(service)}__${remoteName}`;
+export function prefixedName(prefix: string, remoteName: string): string {
+  const whole = `${prefix}__${remoteName}`;
   if (/^[\w-]+$/.test(whole) && whole.length <= MAX_NAME) return whole;
   const digest = createHash('sha256').update(remoteName).digest('hex').slice(0, 6);
   return `${whole.replace(/[^\w-]/g, '_').slice(0, MAX_NAME - digest.length - 1)}_${digest}`;
 }
+
+export const toolNameOf = (service: { name: string }, remoteName: string): string =>
+  prefixedName(prefixOf(service), remoteName);
 
 /** `list_places` and `listPlaces` as "List places". */
 export const inWords = (name: string): string =>

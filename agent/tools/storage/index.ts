@@ -1,10 +1,11 @@
 import type { Family } from '../tool.ts';
 import { checkStorage } from './check-storage.ts';
+import { diskTrend } from './disk-trend.ts';
 import { pruneDocker } from './prune-docker.ts';
 import { spaceUsed } from './space-used.ts';
 
 export const storageFamily: Family = {
   name: 'storage',
   holds: 'drive health, what takes space, prune',
-  tools: [checkStorage, spaceUsed, pruneDocker],
+  tools: [checkStorage, spaceUsed, diskTrend, pruneDocker],
 };

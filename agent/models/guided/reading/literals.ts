@@ -1,5 +1,6 @@
 // What has to reach a tool letter for letter is lifted out of a message before that is cut into words.
 import type { Json } from '../../../contract/result.ts';
+import { asPattern } from '../../../support/text.ts';
 import { END, LITERALS, type Literal, type LiteralPattern, type Names, placeholderOf } from './literal-kinds.ts';
 import { GLUE, nasPatterns, withNamesGlued } from './nas-literals.ts';
 
@@ -48,23 +49,32 @@ const ADDRESSES: LiteralPattern[] = [
 ];
 
 const ABOUT = 'about|on|for|regarding|related to|mentioning|matching|(?:that )?(?:mentions?|(?:has |have )?to do with)';
-const TAGS = String.raw`\b(?:tag|label) (?:everything|anything|all|every|each|my|the)\b[\w ]{0,30}?`;
-const BOOKMARKS: LiteralPattern[] = [
-  [
-    'keyword',
-    new RegExp(
-      String.raw`(?<=${TAGS} .{1,100} (?:with|as) )(?<!to do with )(?:(?:the |a )?tag )?["“'#]?([\p{L}\p{N}_ -]+?)["”']?(?=[.!]*$)`,
-      'giu',
-    ),
-  ],
-  [
-    'topic',
-    new RegExp(
-      String.raw`(?<=(?:${TAGS}|\b(?:bookmarks?|links)(?: do i have| are there)?) (?:${ABOUT}) )["“']?([^\0]+?)["”']?(?= (?:with|as) \0|,? please|[.!?]*$)`,
-      'gi',
-    ),
-  ],
-];
+const ALL = '(?:everything|anything|(?:(?:all|every|each|of|my|the) ){0,3}(?:bookmarks?|links?)|all)';
+/** Only an order that opens the message counts, so that "don't tag …" and "remove the tag …" are none. */
+const ORDER = String.raw`^\s*(?:(?:please|can you|could you),? )*`;
+const TAGS = String.raw`${ORDER}(?:tag|label|add (?:the |a )?tag \0\d+\0 to)`;
+const TAG_NAME = String.raw`["“'#]?([\p{L}\p{N}_, -]+?)["”']?`;
+const TOPIC = String.raw`["“']?([^\0]+?)["”']?`;
+const TOPIC_ENDS = String.raw`(?= (?:with|as) \0|,? please|[.!?]*\s*$)`;
+
+function bookmarkPatterns({ servers }: Names): LiteralPattern[] {
+  const where = `(?: (?:in|on) (?:${['nextdash', ...servers].map(asPattern).join('|')}))?`;
+  const searches = String.raw`^(?!.*\b(?:(?:un)?tag|label|remove|delete|down|broken|dead)\b).*\b(?:bookmarks?|links)(?: do i have| are there)?`;
+  const patterns: [Literal, string][] = [
+    ['keyword', `(?<=${ORDER}add (?:the |a )?tag )${TAG_NAME}(?= to )`],
+    [
+      'keyword',
+      String.raw`(?<=${TAGS} .{1,100} (?:with|as) )(?<!to do with )(?:(?:the |a )?tags? )?${TAG_NAME}(?=[.!?]*\s*$)`,
+    ],
+    ['topic', `(?<=(?:${TAGS} ${ALL}|${searches}) (?:${ABOUT}) )${TOPIC}${where}${TOPIC_ENDS}`],
+    [
+      'topic',
+      `(?<=${TAGS} (?:(?:all|every|of|my|the) ){1,3})(?!(?:all|of|my|the) )${TOPIC}(?:[ -]related)? (?:bookmarks?|links?)${where}${TOPIC_ENDS}`,
+    ],
+    ['topic', `(?<=${TAGS} everything )(?!with |as )${TOPIC}(?:[ -]related)?${where}${TOPIC_ENDS}`],
+  ];
+  return patterns.map(([literal, source]) => [literal, new RegExp(source, 'giu')]);
+}
 
 const LEADS_TO = /\0 (?:over )?(?:to|into|nach) (?:the |my )?$/i;
 
@@ -78,7 +88,11 @@ export function liftLiterals(
 ): Lifted {
   const found: [Literal, string][] = [];
   const isRequest = message.length <= REQUEST_LENGTH;
-  const patterns = [...COMMANDS, ...(isRequest ? [...BOOKMARKS, ...nasPatterns(names)] : []), ...ADDRESSES];
+  const patterns = [
+    ...COMMANDS,
+    ...(isRequest ? [...bookmarkPatterns(names), ...nasPatterns(names)] : []),
+    ...ADDRESSES,
+  ];
   // Numbered for now, since a later pattern may match ahead of an earlier one.
   const marked = patterns.reduce(
     (text, [literal, pattern, valueFrom = (first) => first]) =>

@@ -30,7 +30,7 @@ interface Parts {
   services: Services;
   redactor: Redactor;
   /** Begins a turn in a chat, with this call as its first step. */
-  goOn(chatId: string, text: string, opening: ToolCall): Promise<unknown>;
+  goOn(request: { chatId: string; askedBy: string }, text: string, opening: ToolCall): Promise<unknown>;
 }
 
 /** HSI pushes nothing, so its queued requests are polled. They are stored, so any later process can take them up. */
@@ -98,7 +98,7 @@ export class Follower {
     const opening = { tool: toolNameOf({ name: service }, 'check_request'), args: { id: remoteId } };
     return {
       turn: goOn(
-        chat.id,
+        { chatId: chat.id, askedBy: request.askedBy },
         `${service} has settled "${plan.title}". Tell me the outcome, and go on with anything that waited for it.`,
         opening,
       ),

@@ -1,8 +1,9 @@
 import type { Hsi } from '../../../connections/mcp/hsi.ts';
 import { objectsIn, textIn } from '../../../connections/services/dashboard.ts';
-import { capitalize } from '../../../contract/format.ts';
+import { capitalize, formatList } from '../../../contract/format.ts';
 import type { Json } from '../../../contract/result.ts';
 import type { Settings } from '../../../contract/settings.ts';
+import { isSameName } from '../../../contract/settings.ts';
 import type { Family } from '../../tool.ts';
 import { inWords } from '../naming.ts';
 import type { Profile } from '../profile.ts';
@@ -28,12 +29,19 @@ const APP_IMPACTS = {
 const appAction = (hsi: Hsi, action: keyof typeof APP_IMPACTS): Profile => ({
   tier: 'change',
   group: 'apps',
-  card: ({ name }) => ({
-    title: `${capitalize(action)} ${name} on ${hsi.name}`,
-    kind: 'app',
-    subjects: [textIn(name)],
-    impact: APP_IMPACTS[action],
-  }),
+  async card({ name: typed }) {
+    const names = (await hsi.apps()).map((app) => app.name);
+    // A token may change apps without being allowed to list them.
+    const name = names.length ? names.find((each) => isSameName(each, textIn(typed))) : textIn(typed);
+    if (!name) throw new Error(`${hsi.name} has no app called "${typed}". It has ${formatList(names, { limit: 12 })}.`);
+    return {
+      title: `${capitalize(action)} ${name} on ${hsi.name}`,
+      kind: 'app',
+      subjects: [name],
+      impact: APP_IMPACTS[action],
+    };
+  },
+  send: (_, { subjects: [name] }) => hsi.ask(`${action}_app`, { name }),
   verify: ({ name }, context) => verifyRunning(hsi, textIn(name), action !== 'stop', context),
 });
 

@@ -4,10 +4,11 @@ import { type Lucia, route, stateOf } from '../../../connections/lucia/lucia.ts'
 import type { Stack } from '../../../connections/lucia/shapes.ts';
 import { objectsIn, textIn } from '../../../connections/services/dashboard.ts';
 import { capitalize } from '../../../contract/format.ts';
-import type { Json } from '../../../contract/result.ts';
+import type { Finding, Json } from '../../../contract/result.ts';
 import { nameInput } from '../../inputs.ts';
 import type { Tool, Verdict } from '../../tool.ts';
-import { aboutApp, followApp, luciaChange, luciaRead, namedInput, untilApplied } from './kit.ts';
+import { readTool } from '../../tool.ts';
+import { aboutApp, basics, followApp, luciaChange, luciaRead, namedInput, untilApplied } from './kit.ts';
 import { linesInput } from './servers.ts';
 
 const group = 'apps';
@@ -61,6 +62,44 @@ const readTools = (lucia: Lucia): Tool[] => [
         : objectsIn((await lucia.send('GET', '/catalog')).apps).map(({ id, name, summary }) => ({ id, name, summary })),
   ),
 ];
+
+const listUpdates = (lucia: Lucia): Tool =>
+  readTool({
+    ...basics(lucia, {
+      name: 'list_updates',
+      group,
+      description: 'The newer images that Lucia knows of.',
+      input: z.strictObject({ name: nameInput.optional() }),
+    }),
+    tier: 'read',
+    async run({ name }) {
+      const stacks = name ? [await lucia.stack(name)] : await lucia.stacks();
+      const findings = stacks.flatMap(({ name: app, updates }): Finding[] => {
+        if (!updates?.length) return [];
+        const isMinor = updates.some(({ major }) => !major);
+        return [
+          {
+            cause: isMinor ? 'newer_version' : 'new_major_version',
+            severity: 'info',
+            target: { connection: lucia.name, kind: 'app', id: app },
+            summary: `${app} on ${lucia.name} has ${isMinor ? 'an update' : 'a new major version'}.`,
+            evidence: updates.map(
+              ({ image, current, tag, major }) => `${image}: ${current} to ${tag}${major ? ' (major)' : ''}`,
+            ),
+            fix: isMinor
+              ? { label: `Update ${app}`, tool: 'update_app', args: { name: app, server: lucia.name } }
+              : undefined,
+          },
+        ];
+      });
+      return {
+        summary:
+          findings.map(({ summary }) => summary).join(' ') ||
+          `${lucia.name} knows of no newer image${name ? ` for ${name}` : ''}.`,
+        findings,
+      };
+    },
+  });
 
 const appAction = (lucia: Lucia): Tool =>
   luciaChange(
@@ -205,5 +244,5 @@ const publishApp = (lucia: Lucia): Tool =>
 
 export const appTools = (lucia: Lucia): Tool[] => [
   ...readTools(lucia),
-  ...[appAction, updateApp, moveApp, deleteApp, publishApp].map((tool) => tool(lucia)),
+  ...[listUpdates, appAction, updateApp, moveApp, deleteApp, publishApp].map((tool) => tool(lucia)),
 ];

@@ -21,7 +21,7 @@ interface Naming<Input> {
   input: z.ZodType<Input>;
 }
 
-function basics<Input>(
+export function basics<Input>(
   lucia: Lucia,
   { name, group, description, input }: Naming<Input>,
 ): Omit<ReadTool<Input>, 'tier' | 'run'> {

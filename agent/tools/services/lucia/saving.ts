@@ -98,6 +98,10 @@ const saveApp = (lucia: Lucia): Tool =>
       }),
     },
     async ({ name, compose, env = {}, secrets = [], server }, { redactor }) => {
+      const [secret] =
+        Object.entries(redactor.environment(env)).find(([variable, shown]) => shown !== env[variable]) ?? [];
+      if (secret)
+        throw new Error(`${secret} holds a secret. Name it under secrets instead, and the card asks for its value.`);
       const before = (await lucia.stacks()).some((stack) => stack.name === name) ? await lucia.detail(name) : undefined;
       if (before?.stack.template)
         throw new Error(

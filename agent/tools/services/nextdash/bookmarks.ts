@@ -221,18 +221,27 @@ export const tagBookmarks = (nextDash: NextDash): Tool =>
         command: 'tag the bookmarks about {topic}',
         cues: ['tag|label'],
         args: { query: '{topic}', tag: '{keyword}' },
-        phrasings: [...TAGGING, ...TAGGING.map((words) => `${words} with {keyword}`)],
+        phrasings: [
+          ...TAGGING,
+          ...TAGGING.map((words) => `${words} with {keyword}`),
+          'tag all my {topic}',
+          'add the tag {keyword} to everything about {topic}',
+        ],
       },
     ],
     label: ({ query }) => `${nextDash.name}: Find the bookmarks about ${query}`,
     async run({ query, tag = query.toLowerCase() }, { propose }) {
       const { found, total } = await search(nextDash, query);
-      const untagged = found.filter((bookmark) => !hasTag(bookmark, tag));
+      const tags = tag
+        .split(/,| and /)
+        .map((each) => each.trim())
+        .filter(Boolean);
+      const untagged = found.filter((bookmark) => !tags.every((each) => hasTag(bookmark, each)));
       if (found.length === 0) return { summary: `No bookmark in ${nextDash.name} matches "${query}".` };
       if (untagged.length === 0) return { summary: `Every bookmark about "${query}" has the tag ${tag} already.` };
       for (const { url, pageId } of untagged)
         await propose(
-          { tool: toolNameOf(nextDash, 'update_bookmark'), args: { url, page: pageId, tags_add: [tag] } },
+          { tool: toolNameOf(nextDash, 'update_bookmark'), args: { url, page: pageId, tags_add: tags } },
           `It matches "${query}".`,
         );
       return {

@@ -1,5 +1,5 @@
 import type { NextDash } from '../../../connections/mcp/nextdash.ts';
-import { objectsIn, textIn } from '../../../connections/services/dashboard.ts';
+import { objectIn, objectsIn, textIn } from '../../../connections/services/dashboard.ts';
 import { capitalize, formatList, plural } from '../../../contract/format.ts';
 import type { Json, ToolResult } from '../../../contract/result.ts';
 import type { Settings } from '../../../contract/settings.ts';
@@ -70,6 +70,8 @@ function profilesOf(nextDash: NextDash): Record<string, Profile> {
   const count = (items: unknown, noun: string): string => plural(objectsIn(items).length, noun);
   return {
     ...bookmarkProfiles(nextDash),
+    // Only newer releases have network checks. Those of their tools that write are treated as any server's.
+    ...(nextDash.definition('list_net_checks') && reads('health', 'list_net_checks', 'get_net_check')),
     ...reads('health', 'get_health_summary', 'query_bookmarks', 'get_stats', 'get_bookmark_history'),
     ...reads('health', 'get_settings_overview', 'get_app_status'),
     list_health_issues: {
@@ -109,8 +111,8 @@ function profilesOf(nextDash: NextDash): Record<string, Profile> {
     ),
     container_action: write(
       nextDash,
-      ({ container, action }) => ({
-        title: `${capitalize(textIn(action))} ${container} on ${nextDash.name}`,
+      async ({ container, action }) => ({
+        title: `${capitalize(textIn(action))} ${textIn(objectIn(nextDash.definition('get_container') && (await nextDash.ask('get_container', { container }))).name) || container} on ${nextDash.name}`,
         kind: 'app',
         subjects: [textIn(container)],
         impact: CONTAINER_IMPACTS[textIn(action)] ?? 'Steward does not know this action.',

@@ -1,0 +1,203 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { CommandInput } from '../contract/commands.ts';
+import { messageOf } from '../contract/format.ts';
+import { nextTime } from '../contract/schedule.ts';
+import type { Job, JobGrant } from '../contract/settings.ts';
+import { isSameName } from '../contract/settings.ts';
+import type { Turn } from '../contract/turn.ts';
+import { answerOf, stepsOf } from '../contract/turn.ts';
+import type { JobRun } from '../contract/unattended.ts';
+import type { SettingsFile } from '../host/settings-file.ts';
+import { UsageError } from '../support/errors.ts';
+import { changesSomething } from '../tools/tool.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
+import type { Notifier } from './notifier.ts';
+import type { JobRuns } from './runs.ts';
+import type { Timetable } from './timetable.ts';
+
+/** A turn that is later than this was missed, through sleep or downtime. */
+const ON_TIME_MS = 2 * 60_000;
+const PREFIX = 'job ';
+
+interface Parts {
+  settings: SettingsFile;
+  timetable: Timetable;
+  runs: JobRuns;
+  toolbox: Toolbox;
+  notifier: Notifier;
+  /** Starts a turn as this job. */
+  ask(job: Job, text: string, chatId?: string): { chatId: string; ended: Promise<Turn> };
+}
+
+/** A changed schedule starts afresh, and so does one that was switched off. */
+const keyOf = ({ name, cron, timeZone }: Job): string => PREFIX + JSON.stringify([name.toLowerCase(), cron, timeZone]);
+
+function endingOf(turns: Turn[]): Pick<JobRun, 'status' | 'note'> {
+  const { status, notice } = turns.at(-1) as Turn;
+  if (status === 'stopped') return { status };
+  if (status !== 'done') return { status: 'failed', note: notice };
+  const steps = turns.flatMap(stepsOf);
+  const skipped = steps.find((step) => step.status === 'declined' || step.status === 'refused');
+  if (skipped) return { status: 'unanswered', note: skipped.result?.summary };
+  // A model may mend a failed step with its next one.
+  const failed = [
+    ...steps.filter(({ outcome }) => outcome === 'failed' || outcome === 'still_failing'),
+    ...turns.flatMap((turn) =>
+      stepsOf(turn)
+        .slice(-1)
+        .filter((step) => step.status === 'failed'),
+    ),
+  ][0];
+  return failed ? { status: 'failed', note: failed.result?.summary } : { status: 'succeeded' };
+}
+
+/** Prompts that run on a schedule. */
+export class Jobs {
+  readonly #parts: Parts;
+  readonly #underWay = new Set<Promise<unknown>>();
+  #isClosed = false;
+  onChange = (): void => {};
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  all(): Job[] {
+    return this.#parts.settings.read().jobs;
+  }
+
+  history(): JobRun[] {
+    return this.#parts.runs.list();
+  }
+
+  named(name: string): Job | undefined {
+    return this.all().find((job) => isSameName(job.name, name));
+  }
+
+  find(name: string): Job {
+    const job = this.named(name);
+    if (job) return job;
+    throw new UsageError(`There is no job called "${name.trim()}". "steward jobs" lists them.`);
+  }
+
+  /** Saves nothing while a new grant for a risky tool is unconfirmed, and returns those grants. */
+  save({ job: typed, replaces, confirmsRisky }: CommandInput<'job.save'>): { unconfirmed: JobGrant[] } {
+    const { settings, runs } = this.#parts;
+    const before = replaces === undefined ? undefined : this.find(replaces);
+    const jobs = this.all();
+    if (jobs.some(({ name }) => name !== before?.name && isSameName(name, typed.name)))
+      throw new UsageError(`There is a job called "${typed.name}". Choose another name.`);
+    const isNew = (grant: JobGrant): boolean => !before?.grants.some((old) => isDeepStrictEqual(old, grant));
+    const job = { ...typed, grants: typed.grants.map((grant) => (isNew(grant) ? this.#checked(grant) : grant)) };
+    const unconfirmed = confirmsRisky ? [] : job.grants.filter((grant) => grant.args && isNew(grant));
+    if (unconfirmed.length) return { unconfirmed };
+    settings.update({ jobs: before ? jobs.map((each) => (each.name === before.name ? job : each)) : [...jobs, job] });
+    if (before) runs.rename(before.name, job.name);
+    void this.tick();
+    return { unconfirmed };
+  }
+
+  remove(name: string): void {
+    const gone = this.find(name);
+    if (this.#parts.runs.isRunning(gone.name)) throw new Error(`${gone.name} is running. Stop its chat first.`);
+    this.#parts.runs.forget(gone.name);
+    this.#parts.settings.update({ jobs: this.all().filter((job) => job.name !== gone.name) });
+  }
+
+  /** Resolves with the run once it has ended. */
+  runNow(name: string): Promise<JobRun | undefined> {
+    const { timetable, runs } = this.#parts;
+    const job = this.find(name);
+    const id = timetable.claim('by hand', () =>
+      runs.isRunning(job.name) ? undefined : runs.add(job.name, { trigger: 'manual', status: 'running' }),
+    );
+    if (id === undefined) throw new Error(`${job.name} is running already.`);
+    return this.#run(job, id).then(() => this.history().find((run) => run.id === id));
+  }
+
+  /** Starts whatever is due. Resolves once those runs have ended. */
+  async tick({ mayStart = false } = {}): Promise<void> {
+    const { timetable, settings } = this.#parts;
+    const jobs = settings.readIfSound()?.jobs.filter(({ on }) => on);
+    if (!jobs || this.#isClosed) return;
+    timetable.keepOnly(PREFIX, jobs.map(keyOf));
+    const started = jobs.flatMap((job) => {
+      const lastAt = timetable.lastAt(keyOf(job));
+      if (lastAt !== undefined && !(mayStart && this.#isDue(job, lastAt))) return [];
+      const { id } = timetable.claim(keyOf(job), (last) => this.#takeTurn(job, last)) ?? {};
+      this.onChange();
+      return id === undefined ? [] : [this.#run(job, id)];
+    });
+    await Promise.all(started);
+  }
+
+  /** Call it before ending the turns, and wait for it afterwards. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all(this.#underWay);
+  }
+
+  #isDue(job: Job, after: number): boolean {
+    return (nextTime(job, after) ?? Infinity) <= Date.now();
+  }
+
+  #takeTurn(job: Job, lastAt: number | undefined): { id?: number } | undefined {
+    const { runs } = this.#parts;
+    if (lastAt === undefined) return {};
+    if (!this.#isDue(job, lastAt)) return undefined;
+    const isOnTime = this.#isDue(job, Math.max(lastAt, Date.now() - ON_TIME_MS));
+    const trigger = isOnTime ? 'schedule' : 'catch-up';
+    if (runs.isRunning(job.name))
+      runs.add(job.name, { trigger, status: 'skipped', note: 'The run before it was still going.' });
+    else if (isOnTime || job.catchesUp) return { id: runs.add(job.name, { trigger, status: 'running' }) };
+    else runs.add(job.name, { trigger: 'schedule', status: 'missed', note: 'Steward was asleep, or not running.' });
+    return {};
+  }
+
+  #checked({ tool: name, target, args }: JobGrant): JobGrant {
+    const { toolbox } = this.#parts;
+    const tool = toolbox.find(name);
+    if (!changesSomething(tool))
+      throw new UsageError(`${tool.name} changes nothing, so it needs no grant. A site is allowed under hosts.`);
+    if (args) return { tool: tool.name, args: toolbox.parse(tool, args) };
+    if (tool.tier === 'risky')
+      throw new UsageError(`${tool.name} is risky, so a job can have it only for exact arguments. Give them as JSON.`);
+    return { tool: tool.name, ...(target && { target }) };
+  }
+
+  #run(job: Job, id: number): Promise<void> {
+    const run = this.#carryOut(job, id).finally(() => this.#underWay.delete(run));
+    this.#underWay.add(run);
+    return run;
+  }
+
+  async #carryOut(job: Job, id: number): Promise<void> {
+    const { runs, ask, notifier } = this.#parts;
+    const turns: Turn[] = [];
+    let ending: Pick<JobRun, 'status' | 'note'>;
+    try {
+      for (const prompt of job.prompts) {
+        if (this.#isClosed) throw new Error('Steward quit before this run had finished.');
+        const { chatId, ended } = ask(job, prompt, turns[0]?.chatId);
+        runs.setChat(id, chatId);
+        this.onChange();
+        const turn = await ended;
+        turns.push(turn);
+        if (turn.status !== 'done') break;
+      }
+      ending = endingOf(turns);
+    } catch (error) {
+      ending = { status: 'failed', note: messageOf(error) };
+    }
+    runs.end(id, ending);
+    this.onChange();
+    const page = turns[0] ? `chat/${turns[0].chatId}` : 'jobs';
+    const last = turns.at(-1);
+    if (ending.status === 'failed' || ending.status === 'unanswered') {
+      const title = `${job.name} ${ending.status === 'failed' ? 'failed' : 'skipped a step'}`;
+      await notifier.send({ title, text: ending.note ?? '', severity: 'warning', page });
+    }
+    if (job.sendsAnswer && last?.status === 'done')
+      await notifier.send({ title: job.name, text: answerOf(last), page });
+  }
+}

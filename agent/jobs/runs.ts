@@ -1,0 +1,70 @@
+import type { JobRun } from '../contract/unattended.ts';
+import type { Database } from '../store/database.ts';
+import { ORPHANED } from '../store/lease.ts';
+
+const RUNS_KEPT = 50;
+
+/** The history of the jobs. A row with an owner is a run under way, in whichever process. */
+export class JobRuns {
+  readonly #database: Database;
+  readonly #owner: string;
+
+  constructor(database: Database, owner: string) {
+    this.#database = database;
+    this.#owner = owner;
+  }
+
+  /** Newest first. */
+  list(): JobRun[] {
+    return this.#database
+      .documents(
+        `SELECT json_set(body, '$.id', id, '$.job', job, '$.chatId', chat_id) AS body FROM job_runs ORDER BY id DESC`,
+      )
+      .map((run) => run as JobRun)
+      .map((run) => ({ ...run, chatId: run.chatId ?? undefined }));
+  }
+
+  isRunning(job: string): boolean {
+    return (
+      this.#database.get('SELECT 1 FROM job_runs WHERE job = ? AND owner IN (SELECT id FROM owners)', job) !== undefined
+    );
+  }
+
+  add(job: string, run: Pick<JobRun, 'trigger' | 'status' | 'note'>): number {
+    const owner = run.status === 'running' ? this.#owner : null;
+    const body = JSON.stringify({ ...run, startedAt: Date.now() });
+    const { id } = this.#database.run('INSERT INTO job_runs (job, owner, body) VALUES (?, ?, ?)', job, owner, body);
+    const old =
+      'FROM job_runs WHERE job = ?1 AND owner IS NULL AND id NOT IN (SELECT id FROM job_runs WHERE job = ?1 ORDER BY id DESC LIMIT ?2)';
+    const busy = 'SELECT chat_id FROM turns WHERE owner IS NOT NULL';
+    this.#database.run(`DELETE FROM chats WHERE id IN (SELECT chat_id ${old}) AND id NOT IN (${busy})`, job, RUNS_KEPT);
+    this.#database.run(`DELETE ${old}`, job, RUNS_KEPT);
+    return id;
+  }
+
+  setChat(id: number, chatId: string): void {
+    this.#database.run('UPDATE job_runs SET chat_id = ? WHERE id = ?', chatId, id);
+  }
+
+  end(id: number, ending: Pick<JobRun, 'status' | 'note'>): void {
+    this.#database.run(
+      'UPDATE job_runs SET owner = NULL, body = json_patch(body, ?) WHERE id = ?',
+      JSON.stringify(ending),
+      id,
+    );
+  }
+
+  endOrphans(): void {
+    for (const { id } of this.#database.all<{ id: number }>(`SELECT id FROM job_runs WHERE ${ORPHANED}`))
+      this.end(id, { status: 'failed', note: 'Steward quit before this run had finished.' });
+  }
+
+  rename(job: string, newName: string): void {
+    this.#database.run('UPDATE job_runs SET job = ? WHERE job = ?', newName, job);
+  }
+
+  /** Its chats stay, as ordinary ones. */
+  forget(job: string): void {
+    this.#database.run('DELETE FROM job_runs WHERE job = ?', job);
+  }
+}

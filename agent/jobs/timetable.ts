@@ -1,0 +1,30 @@
+import type { Database } from '../store/database.ts';
+
+/** When each timed thing last had its turn. It is in the database, so that of several processes one gets each turn. */
+export class Timetable {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** Calls `take` with the time of the last turn, in a transaction. If that returns something, the turn is taken. */
+  claim<Turn>(key: string, take: (lastAt: number | undefined) => Turn | undefined): Turn | undefined {
+    return this.#database.transaction(() => {
+      const turn = take(this.lastAt(key));
+      if (turn !== undefined) this.#database.run('INSERT OR REPLACE INTO timetable VALUES (?, ?)', key, Date.now());
+      return turn;
+    });
+  }
+
+  lastAt(key: string): number | undefined {
+    return this.#database.get<{ at: number }>('SELECT at FROM timetable WHERE key = ?', key)?.at;
+  }
+
+  keepOnly(prefix: string, keys: string[]): void {
+    const stale = this.#database
+      .all<{ key: string }>('SELECT key FROM timetable')
+      .filter(({ key }) => key.startsWith(prefix) && !keys.includes(key));
+    for (const { key } of stale) this.#database.run('DELETE FROM timetable WHERE key = ?', key);
+  }
+}

@@ -1,0 +1,217 @@
+import type { Homelab } from '../connections/homelab.ts';
+import type { Disk } from '../connections/server.ts';
+import type { Dashboard } from '../connections/services/dashboard.ts';
+import type { Finding, Severity, Target } from '../contract/result.ts';
+import { isProblem, SEVERITIES, targetName, withExpected, worstFirst } from '../contract/result.ts';
+import type { Settings } from '../contract/settings.ts';
+import { isSameName, THIS_COMPUTER } from '../contract/settings.ts';
+import type { Announcement, WatchState } from '../contract/unattended.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import type { Database } from '../store/database.ts';
+import { untilAborted } from '../support/abort.ts';
+import { survey } from '../tools/core/survey.ts';
+import { surveyDashboard } from '../tools/services/survey.ts';
+import { fillingFinding } from '../tools/storage/disk-trend.ts';
+import type { DiskHistories } from './disk-histories.ts';
+import type { Notifier } from './notifier.ts';
+import type { Timetable } from './timetable.ts';
+
+const KEY = 'watch';
+/** A crash loop is up for a moment now and then, and a server is away for one. Neither is news. */
+const LOOKS_TO_BE_SURE = 2;
+const FILLING_DAYS = 14;
+const STILL_FILLING_DAYS = 21;
+const SEPARATE_NOTICES = 3;
+
+/** A problem that Watch knows of. */
+interface Known {
+  finding: Finding;
+  /** The worst that the user has been told. */
+  told?: Severity;
+  seen: number;
+  unseen: number;
+}
+
+interface Look {
+  server: string;
+  findings: Finding[];
+  disks: Disk[];
+  /** Otherwise, what it did not find may still be there. */
+  isComplete: boolean;
+}
+
+interface Parts {
+  database: Database;
+  timetable: Timetable;
+  histories: DiskHistories;
+  notifier: Notifier;
+  homelab: Homelab;
+  redactor: Redactor;
+  dashboards(): Dashboard[];
+  settings(): Settings | undefined;
+}
+
+/** An app has one problem at a time, whichever cause this look puts it down to. */
+const keyOf = ({ cause, target }: Finding): string =>
+  JSON.stringify([targetName(target), target.kind, target.kind === 'app' ? '' : cause]);
+
+const isUnreachable = ({ cause }: Finding): boolean => cause === 'server_unreachable';
+const isWorse = (severity: Severity, told: Severity | undefined): boolean =>
+  !told || SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(told);
+
+/** Runs the coded checks on a timer, with no model, and tells of what has changed. */
+export class Watch {
+  readonly #parts: Parts;
+  readonly #closing = new AbortController();
+  #looking?: Promise<void>;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  state(): WatchState {
+    const open = [...this.#known().values()].filter(({ told }) => told).map(({ finding }) => finding.severity);
+    const worst = open.includes('critical') ? 'critical' : open.length ? 'warning' : 'ok';
+    return { lookedAt: this.#parts.timetable.lastAt(KEY), problems: open.length, worst };
+  }
+
+  async tick(): Promise<void> {
+    const { on, minutes = 0 } = this.#parts.settings()?.watch ?? {};
+    const isDue = (lastAt = -Infinity): true | undefined =>
+      Math.abs(Date.now() - lastAt) >= minutes * 60_000 || undefined;
+    const { timetable } = this.#parts;
+    if (on && !this.#looking && isDue(timetable.lastAt(KEY)) && timetable.claim(KEY, isDue)) await this.look();
+  }
+
+  look(): Promise<void> {
+    const { signal } = this.#closing;
+    this.#looking ??= untilAborted(this.#lookAround(), signal)
+      .then(
+        (looks) => this.#tell(this.#compare(looks)),
+        (error) => (signal.aborted ? undefined : Promise.reject(error)),
+      )
+      .finally(() => {
+        this.#looking = undefined;
+      });
+    return this.#looking;
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#looking?.catch(() => {});
+  }
+
+  #lookAround(): Promise<Look[]> {
+    const { homelab, dashboards } = this.#parts;
+    const isBlind = ({ cause }: Finding): boolean =>
+      /^(server_unreachable|check_failed|login_refused|host_key_refused)$/.test(cause);
+    return Promise.all([
+      ...homelab.servers().map(async (server): Promise<Look> => {
+        const { findings, vitals, apps } = await survey(server, homelab);
+        const hadApps = [...this.#known().values()].some(
+          ({ finding: { target } }) => target.kind === 'app' && target.connection === server.name,
+        );
+        return {
+          server: server.name,
+          findings,
+          disks: vitals?.disks ?? [],
+          isComplete: !findings.some(isBlind) && (apps !== undefined || !hadApps),
+        };
+      }),
+      ...dashboards().map(async (dashboard): Promise<Look> => {
+        const { findings, disks, isReachable } = await surveyDashboard(dashboard);
+        return { server: dashboard.name, findings, disks, isComplete: isReachable };
+      }),
+    ]);
+  }
+
+  #fillingDisks(server: string, known: Map<string, Known>): Finding[] {
+    return this.#parts.histories.of(server).flatMap((history) => {
+      const finding = fillingFinding(history);
+      return finding &&
+        (history.daysLeft ?? Infinity) <= (known.has(keyOf(finding)) ? STILL_FILLING_DAYS : FILLING_DAYS)
+        ? [finding]
+        : [];
+    });
+  }
+
+  /** Stores how things stand, and returns the news. */
+  #compare(looks: Look[]): Announcement[] {
+    const { database, histories, redactor, settings } = this.#parts;
+    const { expected = [], watch } = settings() ?? {};
+    const mayBeOff = ({ target }: Finding): boolean =>
+      (watch?.sometimesOff ?? []).some(
+        (name) => isSameName(name, target.connection) || (target.kind === 'server' && isSameName(name, target.id)),
+      );
+    for (const { server, disks } of looks) histories.record(server, disks);
+
+    return database.transaction(() => {
+      const known = this.#known();
+      const all = withExpected(
+        looks.flatMap(({ server, findings }) => [...findings, ...this.#fillingDisks(server, known)]),
+        expected,
+      );
+      const isQuiet = (finding: Finding): boolean =>
+        Boolean(finding.isExpected) || (isUnreachable(finding) && mayBeOff(finding));
+      const problems = new Map(
+        worstFirst(all)
+          .filter((each) => isProblem(each) && !isQuiet(each))
+          .toReversed()
+          .map((each) => [keyOf(each), redactor.deep(each)]),
+      );
+      const news: Announcement[] = [];
+      const next = new Map<string, Known>();
+
+      for (const [key, finding] of problems) {
+        const { told, seen = 0 } = known.get(key) ?? {};
+        const isNews = isWorse(finding.severity, told) && (!isUnreachable(finding) || seen + 1 >= LOOKS_TO_BE_SURE);
+        const { severity, summary, target } = finding;
+        if (isNews)
+          news.push({
+            title: `${told ? 'Worse' : 'Trouble'}: ${placeOf(target)}`,
+            text: summary,
+            severity,
+            page: 'overview',
+          });
+        next.set(key, { finding, told: isNews ? severity : told, seen: seen + 1, unseen: 0 });
+      }
+      for (const [key, old] of known) {
+        const look = looks.find(({ server }) => server === old.finding.target.connection);
+        if (problems.has(key) || !old.told || !look || all.some((each) => keyOf(each) === key && isQuiet(each)))
+          continue;
+        const unseen = look.isComplete ? old.unseen + 1 : old.unseen;
+        if (unseen < LOOKS_TO_BE_SURE) next.set(key, { ...old, unseen });
+        else
+          news.push({
+            title: `Cleared: ${placeOf(old.finding.target)}`,
+            text: `No longer so: ${old.finding.summary}`,
+            severity: 'ok',
+            page: 'overview',
+          });
+      }
+
+      database.run('DELETE FROM watched');
+      for (const [key, each] of next) database.run('INSERT INTO watched VALUES (?, ?)', key, JSON.stringify(each));
+      return news;
+    });
+  }
+
+  async #tell(news: Announcement[]): Promise<void> {
+    const severity = SEVERITIES.find((each) => news.some((message) => message.severity === each));
+    const together = {
+      title: `${news.length} changes in your lab`,
+      text: news.map(({ text }) => text).join('\n'),
+      severity,
+      page: 'overview',
+    };
+    for (const message of news.length > SEPARATE_NOTICES ? [together] : news) await this.#parts.notifier.send(message);
+  }
+
+  #known(): Map<string, Known> {
+    const rows = this.#parts.database.all<{ key: string; body: string }>('SELECT key, body FROM watched');
+    return new Map(rows.map(({ key, body }) => [key, JSON.parse(body)]));
+  }
+}
+
+const placeOf = ({ id, connection }: Target): string =>
+  id === connection || connection === THIS_COMPUTER ? id : `${id} on ${connection}`;

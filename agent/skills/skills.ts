@@ -1,0 +1,196 @@
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { CommandInput } from '../contract/commands.ts';
+import { formatList, messageOf } from '../contract/format.ts';
+import type { Settings } from '../contract/settings.ts';
+import type { SkillShelf, SkillTier } from '../contract/unattended.ts';
+import type { SettingsFile } from '../host/settings-file.ts';
+import { UsageError } from '../support/errors.ts';
+import { typedPath } from '../support/paths.ts';
+import { squash } from '../support/text.ts';
+import type { Skill } from './skill.ts';
+import { skillOf } from './skill.ts';
+import { filesInFolder, filesInZip } from './sources.ts';
+
+interface Shelved extends Skill {
+  folder: string;
+  isBuiltIn: boolean;
+}
+
+interface Parts {
+  home: string;
+  builtIn: string;
+  settings: SettingsFile;
+  forgetGrants(skill: string): void;
+}
+
+export interface ActiveSkill extends Skill {
+  /** As the user confirmed it. */
+  tier: SkillTier;
+}
+
+/** The built-in skills and the user's own. One of the user's counts only as it was when they enabled it. */
+export class Skills {
+  readonly #parts: Parts;
+  readonly #folder: string;
+  #loaded?: { skills: Shelved[]; broken: SkillShelf['broken'] };
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#folder = join(parts.home, 'skills');
+  }
+
+  active(settings: Settings): ActiveSkill[] {
+    return this.#shelf().skills.flatMap((skill) => {
+      const { on = skill.isBuiltIn, digest, tier = 'change' } = settings.skills[skill.name] ?? {};
+      return on && (skill.isBuiltIn || digest === skill.digest) ? [{ ...skill, tier }] : [];
+    });
+  }
+
+  listing(settings: Settings): SkillShelf {
+    const active = this.active(settings);
+    const skills = this.#shelf().skills.map(({ body: _, folder: __, files, ...skill }) => {
+      const tier = active.find(({ name }) => name === skill.name)?.tier;
+      const confirmed = settings.skills[skill.name]?.digest;
+      return {
+        ...skill,
+        files: [...files.keys()],
+        isOn: tier !== undefined,
+        tier,
+        isEdited: !skill.isBuiltIn && confirmed !== undefined && confirmed !== skill.digest,
+      };
+    });
+    return { skills, broken: this.#shelf().broken };
+  }
+
+  /** Reads the folders again. A skill that was edited or has gone is switched off, and loses its grants. */
+  reload(): void {
+    const { settings, forgetGrants } = this.#parts;
+    const fresh = this.#read();
+    const digests = (shelf: typeof fresh | undefined): unknown => [
+      shelf?.skills.map(({ digest }) => digest),
+      shelf?.broken,
+    ];
+    if (!isDeepStrictEqual(digests(fresh), digests(this.#loaded))) this.#loaded = fresh;
+    for (const [name, choice] of Object.entries(settings.read().skills)) {
+      if (
+        !choice.on ||
+        !choice.digest ||
+        fresh.skills.some((skill) => skill.name === name && (skill.isBuiltIn || skill.digest === choice.digest))
+      )
+        continue;
+      forgetGrants(name);
+      this.#choose(name, { ...choice, on: false });
+    }
+  }
+
+  find(name: string): Shelved {
+    const { skills } = this.#shelf();
+    const skill = skills.find((each) => squash(each.name) === squash(name));
+    if (skill) return skill;
+    throw new UsageError(
+      `There is no skill called "${name.trim()}". There are ${formatList(
+        skills.map((each) => each.name),
+        { limit: 20 },
+      )}.`,
+    );
+  }
+
+  /** Copies it in, switched off. Returns its name. */
+  add(typed: string): string {
+    const given = typedPath(typed);
+    if (!existsSync(given))
+      throw new UsageError(`There is nothing at ${given}. Give a skill's folder, or a zip of one.`);
+    const source = basename(given).toLowerCase() === 'skill.md' ? dirname(given) : given;
+    const { name, files } = this.#refusing(basename(source), () =>
+      skillOf(statSync(source).isDirectory() ? filesInFolder(source) : filesInZip(source)),
+    );
+    this.reload();
+    if (this.#shelf().skills.some((skill) => skill.name === name) || existsSync(join(this.#folder, name)))
+      throw new UsageError(`There is a skill called "${name}". Remove that first, or rename this one.`);
+    mkdirSync(this.#folder, { recursive: true });
+    const staging = mkdtempSync(join(this.#folder, '.adding-'));
+    try {
+      for (const [path, bytes] of files) {
+        mkdirSync(dirname(join(staging, path)), { recursive: true });
+        writeFileSync(join(staging, path), bytes);
+      }
+      renameSync(staging, join(this.#folder, name));
+    } finally {
+      rmSync(staging, { recursive: true, force: true });
+    }
+    this.reload();
+    return name;
+  }
+
+  /** `digest` is that of the skill as the user saw it. */
+  enable({ name: typed, tier, digest }: CommandInput<'skill.enable'>): void {
+    this.reload();
+    const skill = this.find(typed);
+    if (digest && digest !== skill.digest)
+      throw new Error(`${skill.name} has been edited since it was shown. Look at it again.`);
+    if (skill.scripts.length && !tier)
+      throw new UsageError(
+        `${skill.name} has scripts, and calls itself "${skill.declaredTier}". Read them, then confirm a tier: read, change or risky.`,
+      );
+    this.#choose(skill.name, skill.isBuiltIn ? { on: true } : { on: true, digest: skill.digest, tier });
+  }
+
+  disable(typed: string): void {
+    const { name } = this.find(typed);
+    this.#parts.forgetGrants(name);
+    this.#choose(name, { on: false });
+  }
+
+  remove(typed: string): void {
+    const { name, folder, isBuiltIn } = this.find(typed);
+    if (isBuiltIn) throw new UsageError(`${name} is built in. It can be disabled.`);
+    this.disable(name);
+    rmSync(folder, { recursive: true });
+    this.reload();
+  }
+
+  /** The same object for as long as no skill has changed. */
+  get version(): unknown {
+    return this.#shelf();
+  }
+
+  #choose(name: string, choice: Settings['skills'][string]): void {
+    const { settings } = this.#parts;
+    settings.update({ skills: { ...settings.read().skills, [name]: choice } });
+  }
+
+  #shelf(): { skills: Shelved[]; broken: SkillShelf['broken'] } {
+    this.#loaded ??= this.#read();
+    return this.#loaded;
+  }
+
+  #refusing<Value>(what: string, read: () => Value): Value {
+    try {
+      return read();
+    } catch (error) {
+      throw new UsageError(`${what} was not added. ${messageOf(error)}`);
+    }
+  }
+
+  #read(): { skills: Shelved[]; broken: SkillShelf['broken'] } {
+    const skills: Shelved[] = [];
+    const broken: SkillShelf['broken'] = [];
+    for (const shelf of [this.#parts.builtIn, this.#folder].filter(existsSync))
+      for (const entry of readdirSync(shelf, { withFileTypes: true }).filter(
+        (each) => !each.isFile() && !each.name.startsWith('.'),
+      )) {
+        const folder = join(shelf, entry.name);
+        try {
+          const skill = skillOf(filesInFolder(folder));
+          if (skills.some(({ name }) => name === skill.name))
+            throw new Error(`Another skill is called "${skill.name}" too. Rename this one.`);
+          skills.push({ ...skill, folder, isBuiltIn: shelf !== this.#folder });
+        } catch (error) {
+          broken.push({ name: entry.name, why: messageOf(error) });
+        }
+      }
+    return { skills, broken };
+  }
+}

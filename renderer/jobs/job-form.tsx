@@ -1,0 +1,214 @@
+import { Trash2 } from 'lucide-react';
+import { type ReactElement, useId, useState } from 'react';
+import type { CommandArguments } from '../../agent/contract/commands.ts';
+import { revealHidden } from '../../agent/contract/format.ts';
+import { jobGrantText } from '../../agent/contract/job-grants.ts';
+import { nextTimes, SCHEDULE_PRESETS, scheduleInWords, scheduleProblem } from '../../agent/contract/schedule.ts';
+import type { Job, JobGrant, ModelRef } from '../../agent/contract/settings.ts';
+import { BUILT_IN, NO_MODEL } from '../../agent/contract/settings.ts';
+import { FormActions } from '../settings/server-form.tsx';
+import { useApp } from '../state/app.ts';
+import { send } from '../state/bridge.ts';
+import { Failure } from '../ui/feedback.tsx';
+import { Button, Field, Form, IconButton, Options } from '../ui/inputs.tsx';
+import { intoView } from '../ui/layout.tsx';
+import { momentText } from '../ui/time.ts';
+import { useTask } from '../ui/use-task.ts';
+import { JobGrants } from './job-grants.tsx';
+
+type Saving = CommandArguments<'job.save'>;
+
+const PRESETS: Record<string, string> = { ...SCHEDULE_PRESETS, '': 'Custom' };
+
+function ScheduleFields({ saved }: { saved?: Job }): ReactElement {
+  const [cron, setCron] = useState(saved?.cron ?? '0 7 * * *');
+  const [timeZone, setTimeZone] = useState(saved?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
+  const zones = useId();
+  const schedule = { cron: cron.trim().replace(/\s+/g, ' '), timeZone: timeZone.trim() };
+  const problem = scheduleProblem(schedule);
+  return (
+    <>
+      <div className="schedule-fields">
+        <label className="field">
+          When
+          <select
+            value={Object.hasOwn(PRESETS, schedule.cron) ? schedule.cron : ''}
+            onChange={({ target }) => setCron(target.value)}
+          >
+            <Options labels={PRESETS} />
+          </select>
+        </label>
+        <Field
+          label="Cron"
+          name="cron"
+          required
+          value={cron}
+          placeholder="30 7 * * 1-5"
+          onChange={({ target }) => setCron(target.value)}
+        />
+        <Field
+          label="Time zone"
+          name="timeZone"
+          required
+          list={zones}
+          value={timeZone}
+          onChange={({ target }) => setTimeZone(target.value)}
+        />
+      </div>
+      <datalist id={zones}>
+        {Intl.supportedValuesOf('timeZone').map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <p className="muted" role="status">
+        {problem
+          ? `${problem}.`
+          : `${scheduleInWords(schedule)}. Next: ${nextTimes(schedule, Date.now()).map(momentText).join(' · ')}`}
+      </p>
+    </>
+  );
+}
+
+function ModelField({ saved }: { saved?: ModelRef }): ReactElement {
+  const { settings, localModels } = useApp();
+  const [provider, setProvider] = useState(saved?.provider ?? '');
+  const labels = {
+    '': 'The one chosen in Settings',
+    [NO_MODEL.provider]: 'No model',
+    ...(localModels.length && { [BUILT_IN]: 'Built in' }),
+    ...Object.fromEntries(settings.providers.map(({ id, name }) => [id, name])),
+  };
+  return (
+    <div className="pair">
+      <label className="field">
+        Model
+        <select name="provider" value={provider} onChange={({ target }) => setProvider(target.value)}>
+          <Options labels={labels} />
+        </select>
+      </label>
+      {provider === BUILT_IN ? (
+        <label className="field">
+          Which
+          <select name="model" defaultValue={saved?.id}>
+            <Options labels={Object.fromEntries(localModels.map(({ id, name }) => [id, name]))} />
+          </select>
+        </label>
+      ) : (
+        provider &&
+        provider !== NO_MODEL.provider && <Field label="Its id" name="model" required defaultValue={saved?.id} />
+      )}
+    </div>
+  );
+}
+
+export function JobForm({ saved, onClose }: { saved?: Job; onClose(): void }): ReactElement {
+  const [{ value: pending, error, isBusy }, track] = useTask<{ sent: Saving; unconfirmed: JobGrant[] }>();
+  const [prompts, setPrompts] = useState((saved?.prompts ?? ['']).map((text, key) => ({ text, key })));
+  const [grants, setGrants] = useState(saved?.grants ?? []);
+
+  const save = (sent: Saving): void =>
+    track(
+      send('job.save', sent).then(({ unconfirmed }) => {
+        if (unconfirmed.length === 0) onClose();
+        return { sent, unconfirmed };
+      }),
+    );
+
+  function submit({
+    name = '',
+    cron = '',
+    timeZone,
+    provider,
+    model: id = '',
+    hosts = '',
+    catchesUp,
+    sendsAnswer,
+    ...rest
+  }: Record<string, string | undefined>): void {
+    const model = provider === NO_MODEL.provider ? NO_MODEL : provider ? { provider, id } : undefined;
+    const job = {
+      name,
+      cron,
+      timeZone,
+      model,
+      grants,
+      on: saved?.on,
+      catchesUp: Boolean(catchesUp),
+      sendsAnswer: Boolean(sendsAnswer),
+    };
+    const typed = {
+      prompts: prompts.flatMap(({ key }) => rest[`prompt${key}`] ?? []),
+      hosts: hosts.split(/[\s,]+/).filter(Boolean),
+    };
+    save({ job: { ...job, ...typed }, replaces: saved?.name });
+  }
+
+  return (
+    <Form className="panel padded stack" onSubmit={submit}>
+      <Field label="Name" name="name" required maxLength={80} defaultValue={saved?.name} placeholder="Morning check" />
+      {prompts.map(({ text, key }, at) => (
+        <div key={key} className="inline">
+          <label className="field grow">
+            {at ? 'Then' : 'Prompt'}
+            <textarea
+              className="prompt"
+              name={`prompt${key}`}
+              rows={2}
+              required
+              defaultValue={text}
+              placeholder="Is everything ok?"
+            />
+          </label>
+          {at > 0 && (
+            <IconButton
+              icon={Trash2}
+              label={`Remove prompt ${at + 1}`}
+              onClick={() => setPrompts(prompts.toSpliced(at, 1))}
+            />
+          )}
+        </div>
+      ))}
+      <div className="actions">
+        <Button
+          disabled={prompts.length >= 10}
+          onClick={() => setPrompts([...prompts, { text: '', key: (prompts.at(-1)?.key ?? 0) + 1 }])}
+        >
+          Add a prompt
+        </Button>
+      </div>
+      <ScheduleFields saved={saved} />
+      <ModelField saved={saved?.model} />
+      <label className="inline">
+        <input type="checkbox" name="sendsAnswer" defaultChecked={saved?.sendsAnswer ?? true} />
+        Send me its answer as a notification
+      </label>
+      <label className="inline">
+        <input type="checkbox" name="catchesUp" defaultChecked={saved?.catchesUp} />
+        After sleep or downtime, make up for a missed run, once
+      </label>
+      <JobGrants grants={grants} onChange={setGrants} />
+      <Field
+        label="Sites that it may reach"
+        name="hosts"
+        defaultValue={saved?.hosts.join(', ')}
+        placeholder="ghcr.io, github.com"
+      />
+      <Failure of={error} />
+      {!error && pending && pending.unconfirmed.length > 0 && (
+        <section className="card panel stack critical" aria-label="Risky grants" ref={intoView}>
+          <h2>Let it do this with nobody watching?</h2>
+          {pending.unconfirmed.map((grant) => (
+            <code key={jobGrantText(grant)}>{revealHidden(jobGrantText(grant))}</code>
+          ))}
+          <p>No card is raised for it, even where a chat would always ask.</p>
+          <div className="actions">
+            <Button kind="danger" onClick={() => save({ ...pending.sent, confirmsRisky: true })}>
+              Grant and save
+            </Button>
+          </div>
+        </section>
+      )}
+      <FormActions isBusy={isBusy} label="Save" onCancel={onClose} />
+    </Form>
+  );
+}

@@ -1,0 +1,162 @@
+import { RefreshCw, Trash2 } from 'lucide-react';
+import { type ReactElement, useEffect, useState } from 'react';
+import { plural, revealHidden, shorten } from '../../agent/contract/format.ts';
+import { isSameName } from '../../agent/contract/settings.ts';
+import type { SkillListing, SkillTier } from '../../agent/contract/unattended.ts';
+import { useApp } from '../state/app.ts';
+import { act, send } from '../state/bridge.ts';
+import { Badge, Failure, Notice } from '../ui/feedback.tsx';
+import { Button, Confirm, Form, IconButton, Options, Unfold } from '../ui/inputs.tsx';
+import { Row, Section } from '../ui/layout.tsx';
+import { useTask } from '../ui/use-task.ts';
+
+const TIERS: Record<SkillTier, string> = {
+  read: 'Read: they run without asking',
+  change: 'Change: they ask, unless granted',
+  risky: 'Risky: they always ask',
+};
+
+function SkillFiles({ skill: { name, files, digest } }: { skill: SkillListing }): ReactElement {
+  const [file, setFile] = useState(files.find((path) => isSameName(path, 'skill.md')) ?? '');
+  const [{ value: text = '', error }, track] = useTask<string>();
+  useEffect(() => {
+    if (digest) track(send('skill.read', { name, file }));
+  }, [name, file, digest, track]);
+  return (
+    <>
+      <label className="inline">
+        File
+        <select value={file} onChange={({ target }) => setFile(target.value)}>
+          <Options labels={Object.fromEntries(files.map((path) => [path, path]))} />
+        </select>
+      </label>
+      <Failure of={error} />
+      <textarea
+        className="list"
+        aria-label={`${file} of ${name}`}
+        readOnly
+        rows={10}
+        value={revealHidden(shorten(text, 200_000))}
+      />
+    </>
+  );
+}
+
+function SkillRow({ skill }: { skill: SkillListing }): ReactElement {
+  const { name, description, isOn, isBuiltIn, isEdited, scripts, digest, declaredTier, tier, runs, image } = skill;
+  const sandboxImage = useApp(({ settings }) => settings.sandboxImage);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const [isConfirming, setConfirming] = useState(false);
+  function toggle(): void {
+    if (isOn) act('skill.disable', { name });
+    else if (scripts.length) setConfirming(!isConfirming);
+    else act('skill.enable', { name, digest });
+  }
+  function confirm({ tier: chosen }: Record<string, string | undefined>): void {
+    setConfirming(false);
+    act('skill.enable', { name, digest, tier: chosen as SkillTier });
+  }
+  return (
+    <article className="panel" aria-label={name}>
+      <Row
+        title={
+          <>
+            {name}
+            {isBuiltIn && <Badge>Built in</Badge>}
+            {isEdited && <Badge tone="warning">Edited since you enabled it</Badge>}
+            {tier && scripts.length > 0 && <Badge tone="info">Scripts: {tier}</Badge>}
+          </>
+        }
+        about={revealHidden(description)}
+      >
+        <button
+          type="button"
+          role="switch"
+          className="switch"
+          aria-label={`Enable ${name}`}
+          aria-checked={isOn}
+          onClick={toggle}
+        />
+        {!isBuiltIn && (
+          <Confirm
+            question={`Delete Steward's copy of ${name}?`}
+            action="Delete"
+            onConfirm={() => act('skill.remove', { name })}
+          >
+            <IconButton icon={Trash2} label={`Delete ${name}`} />
+          </Confirm>
+        )}
+        <Unfold isUnfolded={isUnfolded} onChange={setUnfolded} />
+      </Row>
+      {(isUnfolded || isConfirming) && (
+        <div className="row-extra stack">
+          <SkillFiles skill={skill} />
+          {isConfirming && (
+            <Form className="card panel stack warning" onSubmit={confirm}>
+              <h2>Should its scripts ask?</h2>
+              <p>
+                It has {plural(scripts.length, 'script')}, to run{' '}
+                {runs === 'sandbox'
+                  ? `in a sandbox made from ${image ?? sandboxImage}, which is downloaded if need be`
+                  : "on your servers, with their login's rights and unbound by Places"}
+                . It calls itself "{declaredTier}", which only you can confirm. Any edit voids that.
+              </p>
+              <div className="actions">
+                <select name="tier" aria-label="Tier" defaultValue={declaredTier}>
+                  <Options labels={TIERS} />
+                </select>
+                <Button kind="primary" type="submit">
+                  Confirm and enable
+                </Button>
+              </div>
+            </Form>
+          )}
+        </div>
+      )}
+    </article>
+  );
+}
+
+export function SkillsTab(): ReactElement {
+  const { skills, broken } = useApp((app) => app.skillShelf);
+  const [{ error, isBusy }, track] = useTask<unknown>();
+  useEffect(() => act('skill.reload', {}), []);
+  return (
+    <Section
+      title="Skills"
+      about="Instructions, and scripts, that a tool-calling model loads when they fit. One that you add stays off until you enable it."
+    >
+      {skills.map((skill) => (
+        <SkillRow key={skill.name} skill={skill} />
+      ))}
+      {broken.map(({ name, why }) => (
+        <Notice key={name} tone="warning">
+          {name} cannot be loaded. {why}
+        </Notice>
+      ))}
+      <Form
+        className="inline"
+        onSubmit={({ path = '' }, form) => track(send('skill.add', { path }).then(() => form.reset()))}
+      >
+        <input
+          name="path"
+          className="grow"
+          required
+          aria-label="Folder or zip"
+          placeholder="Drop a skill's folder or zip here, or type its path"
+          onDragOver={(event) => event.preventDefault()}
+          onDrop={(event) => {
+            const [file] = event.dataTransfer.files;
+            event.preventDefault();
+            if (file) event.currentTarget.value = window.steward.pathOf(file);
+          }}
+        />
+        <Button type="submit" disabled={isBusy}>
+          Add
+        </Button>
+        <IconButton icon={RefreshCw} label="Reload" onClick={() => track(send('skill.reload', {}))} />
+      </Form>
+      <Failure of={error} />
+    </Section>
+  );
+}

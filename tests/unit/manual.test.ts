@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
+import { startSteward } from '../support/steward.ts';
+
+test.each([
+  ['How do I get notifications on my phone?', /ntfy/, '#settings/notifications'],
+  ['where do I set the daily limit', /daily/i, '#settings/advanced'],
+  ['How do I add a skill?', /zip/, '#settings/skills'],
+  ['what does plan mode do?', /Plan/, undefined],
+  ['how do I turn on Watch', /Watch/, '#jobs'],
+  ['Where does Steward keep my API key?', /keychain/, '#settings/providers'],
+  ['how do I add a server', /server/i, '#settings/servers'],
+])('"%s" is answered from the manual', async (question, answer, url) => {
+  const turn = await startSteward().ask(question);
+  expect(stepsOf(turn).map(({ tool }) => tool)).toEqual(['search_manual']);
+  expect(answerOf(turn)).toMatch(answer);
+  if (url) expect(stepsOf(turn)[0].result.findings[0].link.url).toBe(url);
+});
+
+test.each(['Can Steward order a pizza?', 'does steward support kubernetes helm charts'])(
+  '"%s": the manual is silent',
+  async (question) => {
+    expect(answerOf(await startSteward().ask(question))).toBe("Steward's manual says nothing about that.");
+  },
+);
+
+test.each(['Steward, how much memory is free?', 'what did Steward do yesterday?', 'how much space is left, steward?'])(
+  '"%s" is about the lab',
+  async (question) => {
+    expect(stepsOf(await startSteward().ask(question))[0].tool).not.toBe('search_manual');
+  },
+);
