@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type Docker from 'dockerode';
+import { createContainer } from './create.ts';
 
 /** What an image brings itself. A value that the container merely inherited has to give way to the new image's. */
 const INHERITED = ['Cmd', 'Entrypoint', 'WorkingDir', 'User', 'Healthcheck', 'StopSignal'];
@@ -63,7 +64,7 @@ async function createLike(
     }));
   // Engines before 25 take only one network at creation.
   const first = networks.filter(({ isFirst }) => isFirst).map(({ name, endpoint }) => [name, endpoint]);
-  const created = await client.createContainer({
+  const created = await createContainer(client, {
     ...options,
     NetworkingConfig: { EndpointsConfig: Object.fromEntries(first) },
   });

@@ -2,6 +2,7 @@ import { text } from 'node:stream/consumers';
 import type Docker from 'dockerode';
 import { untilAborted } from '../../support/abort.ts';
 import type { Ran } from '../shell/shell.ts';
+import { createContainer } from './create.ts';
 
 /** Such a container is no app, and is left out of every list. */
 export const SANDBOX_LABEL = 'steward.sandbox';
@@ -24,7 +25,7 @@ export async function runInSandbox(
 ): Promise<Omit<Ran, 'stderr'>> {
   const pieces = script.match(new RegExp(`[^]{1,${ARGUMENT_LENGTH}}`, 'gu')) ?? [];
   const memory = SANDBOX_MEGABYTES * 1024 ** 2;
-  const container = await client.createContainer({
+  const container = await createContainer(client, {
     Image: image,
     Entrypoint: ['sh', '-c', 'eval "$(printf %s "$@")"', 'sh'],
     Cmd: pieces,
