@@ -17,6 +17,7 @@ import { askerOf } from './contract/audit.ts';
 import type { ToolCall } from './contract/result.ts';
 import { BUILT_IN, isSameName, type ModelRef, NO_MODEL, type Settings } from './contract/settings.ts';
 import type { Step } from './contract/turn.ts';
+import { readAdminPolicy } from './host/admin-policy.ts';
 import { Network, type Wires } from './host/network.ts';
 import { type Keychain, Secrets } from './host/secrets.ts';
 import { type OpenStore, SettingsFile } from './host/settings-file.ts';
@@ -77,6 +78,7 @@ export class Steward {
   readonly events = new Events();
   readonly toolbox: Toolbox;
   readonly redactor = new Redactor();
+  readonly grants = new ChatGrants();
   readonly settings: SettingsFile;
   readonly network: Network;
   readonly chats: ChatStore;
@@ -115,7 +117,8 @@ export class Steward {
   onModelsChange = (): void => {};
 
   constructor({ home, appFolder, openStore, keychain, startModelProcess, wires }: Ports) {
-    const { events, redactor } = this;
+    const { events, redactor, grants } = this;
+    readAdminPolicy();
     this.settings = new SettingsFile(home, openStore);
     const settings = (): Settings => this.settings.read();
     const network = new Network(() => settings().offline, wires);
@@ -135,7 +138,6 @@ export class Steward {
     this.#closeOrphanedWork();
 
     const { chats, requests, proposals, audit } = this;
-    const grants = new ChatGrants();
     const secrets = new Secrets(keychain, (secret) => redactor.learn(secret));
     this.servers = new Servers(home, this.settings, secrets, network);
     const homelab = new Homelab(this.servers, redactor);
@@ -267,11 +269,12 @@ export class Steward {
       settings: soundSettings,
     });
 
-    const goOn = (
+    const goOn = async (
       { chatId, askedBy }: { chatId: string; askedBy: string },
       text: string,
       opening: ToolCall,
     ): Promise<unknown> =>
+      settings().assistant &&
       this.conversations.ask({
         chatId,
         text,

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { askerOf } from '../contract/audit.ts';
 import type { Entries, Plan } from '../contract/change.ts';
 import type { Json, ToolResult } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
@@ -84,6 +85,7 @@ export class Consents {
         readOnly: settings.readOnly,
         families: settings.families,
         readsOnly: caller.readsOnly,
+        isOff: !settings.assistant && askerOf(caller) !== 'you',
         ...held,
       },
     );

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type AuditEntry, auditFilterSchema } from './audit.ts';
 import { answerSchema, entriesSchema, secretSchema } from './change.ts';
 import type { NumberedEvent } from './events.ts';
-import type { ModelFacts } from './providers.ts';
+import type { ModelFacts, NearbyProvider } from './providers.ts';
 import type { Finding } from './result.ts';
 import type { JobGrant } from './settings.ts';
 import {
@@ -19,6 +19,7 @@ import {
   sshConnectionSchema,
 } from './settings.ts';
 import type {
+  Abilities,
   AppState,
   ModelCheck,
   ProviderStatus,
@@ -27,7 +28,8 @@ import type {
   ServiceTest,
   SignInCode,
 } from './state.ts';
-import type { SentRequest, Turn } from './turn.ts';
+import type { ChatHit, SentRequest, Turn, Usage } from './turn.ts';
+import { MAX_TITLE_LENGTH } from './turn.ts';
 import type { DiskHistory } from './unattended.ts';
 
 export const MAX_QUESTION_LENGTH = 32_000;
@@ -46,18 +48,25 @@ export const ACTIVITY_PAGE = 'the Activity page';
 /** Every command that the window can send, with the input that the main process accepts for it. */
 export const commandInputs = {
   'state.get': nothing,
-  'chat.open': byId,
+  'chat.open': byId.extend({ latest: z.int().positive().optional() }),
   'chat.send': z.strictObject({
     chatId: z.string().optional(),
     text: z.string(),
     mode: modeSchema,
     withoutModel: z.boolean().optional(),
+    redoes: z.string().optional(),
   }),
   'chat.takeReturned': nothing,
   'chat.stop': byId,
   'chat.sent': z.strictObject({ turnId: z.string() }),
   'chat.setMode': byId.extend({ mode: modeSchema }),
+  'chat.rename': byId.extend({ title: z.string().trim().min(1, 'Give it a name').max(MAX_TITLE_LENGTH) }),
+  'chat.pin': byId.extend({ isPinned: z.boolean() }),
+  'chat.search': z.strictObject({ text: z.string().max(200) }),
+  'chat.export': byId,
+  'chat.abilities': z.strictObject({ chatId: z.string().optional(), mode: modeSchema }),
   'chat.delete': byId,
+  'chat.deleteAll': nothing,
   'request.answer': byId.extend({ answer: answerSchema }),
   'proposal.apply': byId.extend({ entries: entriesSchema.optional() }),
   'proposal.applyAll': z.strictObject({ ids: z.array(z.string()) }),
@@ -119,6 +128,7 @@ export const commandInputs = {
   'skill.reload': z.strictObject({}),
   'skill.read': byName.extend({ file: z.string() }),
   'provider.list': nothing,
+  'provider.findNearby': nothing,
   'provider.save': providerSchema.partial({ id: true }).extend({ key: z.string().trim().optional() }),
   'provider.remove': byId,
   'provider.removeKey': byId,
@@ -147,7 +157,11 @@ export interface ReturnedQuestion {
 
 interface CommandResults {
   'state.get': AppState;
-  'chat.open': { turns: Turn[]; seq: number };
+  'chat.open': { turns: Turn[]; earlier: { count: number; usage: Usage }; seq: number };
+  'chat.search': ChatHit[];
+  'chat.export': string;
+  'chat.abilities': Abilities;
+  'provider.findNearby': NearbyProvider[];
   'chat.send': { chatId: string };
   'chat.takeReturned': ReturnedQuestion[];
   'audit.list': AuditEntry[];
@@ -184,6 +198,10 @@ export type CommandArguments<Name extends CommandName> = z.input<(typeof command
 export type CommandResult<Name extends CommandName> = Name extends keyof CommandResults
   ? CommandResults[Name]
   : unknown;
+
+export type Handlers = {
+  [Name in CommandName]: (input: CommandInput<Name>) => CommandResult<Name> | Promise<CommandResult<Name>>;
+};
 
 /** Errors cross the process boundary as values, which keeps their messages as they were written. */
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; error: string };

@@ -34,8 +34,16 @@ export const shorten = (text: string, length: number): string =>
 /** Spells out control, invisible and direction-changing characters, so that a card cannot hide anything. */
 export const revealHidden = (text: string): string =>
   text.replace(
-    /[^\P{C}\n\t]/gu,
+    // Line ends, tabs and the mark that colours an emoji hide nothing.
+    /(?![\n\t]|(?<=\p{Extended_Pictographic})\uFE0F)[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu,
     (hidden) => `‹U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`,
   );
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Whether the text holds each typed word, in any letter case. */
+export const holdsWords = (text: string, typed: string): boolean =>
+  typed
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));

@@ -81,3 +81,11 @@ export const effortsOf = ({ levels }: Pick<ModelFacts, 'levels'>, ticked: Effort
   ALL_EFFORTS.filter((effort) =>
     levels ? EFFORTS[effort].levels.some((level) => levels.includes(level)) : ticked.includes(effort),
   );
+
+/** A model server that was found running on this computer. */
+export interface NearbyProvider {
+  kind: ProviderKind;
+  name: string;
+  baseUrl: string;
+  models: ModelFacts[];
+}

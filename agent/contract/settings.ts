@@ -199,6 +199,16 @@ export const ACCESS_LABELS: Record<Access, string> = { off: 'Off', read: 'Read',
 const ticked = z.boolean().default(true);
 
 const fields = z.strictObject({
+  /** The master switch. */
+  assistant: ticked,
+  history: z.strictObject({ chats: count(1, 100_000).default(50), days: count(1, 36_500).default(90) }).prefault({}),
+  desktop: z
+    .strictObject({
+      startAtLogin: z.boolean().default(false),
+      /** Opens the quick-ask window. Empty for none. */
+      shortcut: z.string().trim().max(60).default('Alt+Shift+Space'),
+    })
+    .prefault({}),
   places: z.array(placeSchema).refine(eachNamedOnce, 'Each needs a name of its own').default([]),
   repositories: z.array(repositorySchema).refine(eachNamedOnce, 'Each needs a name of its own').default([]),
   recentBackupDays: count(1, 3650).default(7),
@@ -289,3 +299,5 @@ export const settingsSchema = fields.superRefine(({ places, connections, service
       context.addIssue(`The Place ${place.name} is on "${place.server}", and there is no server of that name`);
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+export const ASSISTANT_IS_OFF = 'The assistant is switched off. Switch it on under Settings, General.';

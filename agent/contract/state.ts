@@ -1,8 +1,9 @@
+import type { AdminPolicy } from './admin-policy.ts';
 import type { Request, Tier } from './change.ts';
 import type { Proposal } from './proposal.ts';
 import type { ModelFacts } from './providers.ts';
 import type { Finding, Gauge } from './result.ts';
-import type { Provider, Settings } from './settings.ts';
+import type { Grant, Provider, Settings } from './settings.ts';
 import type { Chat, Step, Usage } from './turn.ts';
 import type { JobRun, SentNotice, SkillShelf, WatchState } from './unattended.ts';
 
@@ -66,6 +67,9 @@ export interface AppState {
   settings: Settings;
   /** Why settings.json cannot be used just now. */
   settingsProblem: string | null;
+  policy: AdminPolicy;
+  /** Why the shortcut, or starting at login, does not work. */
+  desktopProblem: string | null;
   chats: Chat[];
   requests: Request[];
   proposals: Proposal[];
@@ -135,4 +139,13 @@ export interface ModelCheck {
   verdict: 'tool-calling' | 'guided' | 'unfit';
   summary: string;
   trials: { name: string; passed: number; of: number }[];
+}
+
+/** What a chat can do just now, by tool family. */
+export interface Abilities {
+  reads: string[];
+  changes: string[];
+  unasked: Grant[];
+  hosts: string[];
+  noChangesBecause?: string;
 }

@@ -90,6 +90,8 @@ export interface Turn {
   question: string;
   /** Steward began this turn itself, and `question` says why. */
   isFollowUp?: boolean;
+  /** The turn whose place this one takes, once it has an answer. */
+  replaces?: string;
   mode: Mode;
   startedAt: number;
   timeZone: string;
@@ -116,6 +118,14 @@ export interface Chat {
   mode: Mode;
   updatedAt: number;
   running: boolean;
+  pinned: boolean;
+}
+
+export const MAX_TITLE_LENGTH = 80;
+
+export interface ChatHit {
+  chatId: string;
+  passage: string;
 }
 
 export const stepsOf = (turn: Turn): Step[] => turn.rounds.flatMap((round) => round.steps);

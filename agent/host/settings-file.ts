@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import type { Options } from 'conf';
+import { underPolicy } from '../contract/admin-policy.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Json } from '../contract/result.ts';
 import { type Settings, settingsSchema } from '../contract/settings.ts';
 import { describeIssues } from '../support/errors.ts';
+import { readAdminPolicy } from './admin-policy.ts';
 
 /** electron-store in the app, and its base library `conf` on the command line. */
 export type OpenStore = (options: Options<Json>) => { store: Json };
@@ -19,10 +21,9 @@ export class SettingsFile {
     this.#file = openStore({ cwd: home, configName: 'settings', configFileMode: 0o600, deserialize: this.#parse });
   }
 
+  /** As the administrator's policy leaves them. */
   read(): Settings {
-    const parsed = settingsSchema.safeParse(this.#file.store);
-    if (!parsed.success) throw this.#unusable(describeIssues(parsed.error));
-    return parsed.data;
+    return underPolicy(this.#own(), readAdminPolicy());
   }
 
   /** For what has to go on with a broken file. Whatever calls `read` next reports it. */
@@ -36,11 +37,24 @@ export class SettingsFile {
 
   /** Replaces the given top-level keys and leaves the rest of the file as it is. */
   update(changes: Partial<Settings>): void {
+    const policy = readAdminPolicy();
+    for (const lock of ['readOnly', 'offline'] as const)
+      if (policy[lock] && changes[lock] === false)
+        throw new Error(`Your administrator has locked ${lock}, so it stays on.`);
     const next = { ...this.#file.store, ...changes };
+    // The policy's limit comes back with any other limit that is changed, and must not outlast the policy.
+    if (policy.dailyTokens && changes.limits?.dailyTokens === policy.dailyTokens)
+      next.limits = { ...changes.limits, dailyTokens: this.#own().limits.dailyTokens };
     const parsed = settingsSchema.safeParse(next);
     if (!parsed.success) throw new Error(`That setting was not saved. ${describeIssues(parsed.error)}.`);
     this.#file.store = next;
     this.onWrite();
+  }
+
+  #own(): Settings {
+    const parsed = settingsSchema.safeParse(this.#file.store);
+    if (!parsed.success) throw this.#unusable(describeIssues(parsed.error));
+    return parsed.data;
   }
 
   #parse = (text: string): Json => {

@@ -118,7 +118,8 @@ export class Jobs {
   /** Starts whatever is due. Resolves once those runs have ended. */
   async tick({ mayStart = false } = {}): Promise<void> {
     const { timetable, settings } = this.#parts;
-    const jobs = settings.readIfSound()?.jobs.filter(({ on }) => on);
+    const sound = settings.readIfSound();
+    const jobs = sound?.jobs.filter(({ on }) => on && sound.assistant);
     if (!jobs || this.#isClosed) return;
     timetable.keepOnly(PREFIX, jobs.map(keyOf));
     const started = jobs.flatMap((job) => {

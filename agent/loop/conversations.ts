@@ -3,6 +3,7 @@ import { MAX_QUESTION_LENGTH } from '../contract/commands.ts';
 import { messageOf, shorten } from '../contract/format.ts';
 import type { ToolCall } from '../contract/result.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
+import { ASSISTANT_IS_OFF } from '../contract/settings.ts';
 import { stepsOf, type Turn } from '../contract/turn.ts';
 import { DailyLimitReached, type Model, type ModelRequest } from '../models/model.ts';
 import type { ChatGrants } from '../policy/grants.ts';
@@ -26,6 +27,8 @@ export interface Question {
   text: string;
   mode: Mode;
   chatId?: string;
+  /** The turn that is retried or edited. */
+  redoes?: string;
   /** For a turn that Steward begins itself: the call that brings the news. */
   opening?: ToolCall;
   /** For a job's turn: who asks, and what it may do unasked. */
@@ -60,16 +63,20 @@ export class Conversations {
 
   /** Starts a turn. Once this returns, the question is stored. */
   ask(question: Question): { chatId: string; ended: Promise<Turn> } {
-    const { chats, events, familiesFor } = this.#services;
+    const { chats, events, familiesFor, settings } = this.#services;
+    const { assistant, history } = settings();
+    if (!assistant) throw new Error(ASSISTANT_IS_OFF);
     const text = checked(question.text);
     const chatId = question.chatId === undefined ? newId() : this.#existing(question.chatId);
     const earlier = chats.turns(chatId);
+    const replaced = question.redoes && this.#canReplace(earlier.at(-1), question.redoes) ? earlier.pop() : undefined;
     const loaded = familiesOf(earlier);
     const turn: Turn = {
       id: newId(),
       chatId,
       question: text,
       ...(question.opening && { isFollowUp: true }),
+      ...(replaced && { replaces: replaced.id }),
       mode: question.mode,
       startedAt: Date.now(),
       timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -78,8 +85,10 @@ export class Conversations {
       rounds: [],
     };
     const running = new RunningTurn(turn, chats, events);
+    if (!question.as) chats.prune(history);
     running.announce();
     const ended = this.#answer(running, earlier, question).finally(() => {
+      if (replaced && running.turn.status === 'done') chats.discard(replaced);
       if (this.#running.get(chatId)?.running === running) this.#running.delete(chatId);
     });
     this.#running.set(chatId, { running, ended });
@@ -106,15 +115,30 @@ export class Conversations {
     this.#services.grants.forget(chatId);
   }
 
-  /** Ends every turn. A change that is being applied finishes first. */
-  async quit(): Promise<void> {
-    this.#isQuitting = true;
+  /** But for those that run in another process. */
+  async deleteAll(): Promise<void> {
+    await this.stopAll();
+    for (const { id, running } of this.#services.chats.list()) if (!running) await this.delete(id);
+  }
+
+  /** A change that is being applied finishes first. */
+  async stopAll(): Promise<void> {
     await Promise.all([...this.#running.keys()].map((chatId) => this.stop(chatId)));
+  }
+
+  quit(): Promise<void> {
+    this.#isQuitting = true;
+    return this.stopAll();
   }
 
   /** What a new chat sends before its question: the system text and the core tools. */
   firstRequest(): ModelRequest {
     return buildRequest([], this.#services.toolbox, NOTHING_CONDENSED, 0).request;
+  }
+
+  /** Only the latest turn, and only if it merely read: a chat never forgets a change, a card or a proposal. */
+  #canReplace(latest: Turn | undefined, id: string): boolean {
+    return latest?.id === id && stepsOf(latest).every((step) => this.#services.gateway.onlyReads(step));
   }
 
   #existing(chatId: string): string {

@@ -4,7 +4,7 @@ import { coversHost } from '../contract/hosts.ts';
 import type { Json } from '../contract/result.ts';
 import { type Target, targetName } from '../contract/result.ts';
 import type { Access, Grant, JobGrant, Mode, Settings } from '../contract/settings.ts';
-import { ACCESS_LABELS, isSameName } from '../contract/settings.ts';
+import { ACCESS_LABELS, ASSISTANT_IS_OFF, isSameName } from '../contract/settings.ts';
 
 export interface PolicyCall {
   tool: string;
@@ -38,6 +38,8 @@ export interface PolicyContext extends Held {
   families?: Settings['families'];
   /** The caller's token is for reading. */
   readsOnly?: boolean;
+  /** The master switch is off, and the caller is not the user in person. */
+  isOff?: boolean;
 }
 
 export type Decision =
@@ -54,8 +56,9 @@ export const switchedOff = (family: string, access: Access): string =>
 /** The one policy. It is pure, and its order is the order of precedence. */
 export function decide(
   call: PolicyCall,
-  { mode, readOnly, families = {}, readsOnly, grants, hosts }: PolicyContext,
+  { mode, readOnly, families = {}, readsOnly, isOff, grants, hosts }: PolicyContext,
 ): Decision {
+  if (isOff) return { verdict: 'deny', by: 'the master switch', reason: ASSISTANT_IS_OFF };
   const changes = call.tier === 'change' || call.tier === 'risky';
   for (const family of call.switches ?? []) {
     const access = families[family];
@@ -80,7 +83,7 @@ export function decide(
     return {
       verdict: 'deny',
       by: READ_ONLY,
-      reason: 'Steward is set to read-only. That can be switched off in Settings.',
+      reason: 'Steward is set to read-only. The switch is under Settings, Safety.',
     };
   if (mode === 'plan')
     return {

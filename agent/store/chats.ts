@@ -1,15 +1,24 @@
 import { shorten } from '../contract/format.ts';
-import type { Mode } from '../contract/settings.ts';
-import type { Chat, Step, Turn } from '../contract/turn.ts';
+import type { Mode, Settings } from '../contract/settings.ts';
+import type { Chat, ChatHit, Step, Turn } from '../contract/turn.ts';
+import { MAX_TITLE_LENGTH } from '../contract/turn.ts';
+import { searchChats } from './chat-search.ts';
 import type { Database } from './database.ts';
 import { ORPHANED } from './lease.ts';
 
 export const INTERRUPTED = 'Steward quit before this answer was finished.';
 
 const SELECT_CHATS = `
-  SELECT id, title, mode, updated_at AS updatedAt,
+  SELECT id, title, mode, pinned, updated_at AS updatedAt,
     EXISTS (SELECT 1 FROM turns WHERE chat_id = chats.id AND owner IS NOT NULL) AS running
   FROM chats`;
+
+const DAY_MS = 86_400_000;
+
+const IN_USE = `
+  SELECT chat_id FROM turns WHERE owner IS NOT NULL
+  UNION SELECT body ->> 'chatId' FROM requests WHERE answer IS NULL
+  UNION SELECT chat_id FROM proposals WHERE body ->> 'status' NOT IN ('applied', 'skipped')`;
 
 export class ChatStore {
   readonly #database: Database;
@@ -39,10 +48,10 @@ export class ChatStore {
         throw new Error('This chat is still answering. Wait for it, stop it, or ask in a new chat.');
       }
       this.#database.run(
-        `INSERT INTO chats VALUES (?, ?, ?, ?)
+        `INSERT INTO chats (id, title, mode, updated_at) VALUES (?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET mode = excluded.mode, updated_at = excluded.updated_at`,
         turn.chatId,
-        shorten(turn.question.replace(/\s+/g, ' '), 80),
+        shorten(turn.question.replace(/\s+/g, ' '), MAX_TITLE_LENGTH),
         turn.mode,
         turn.startedAt,
       );
@@ -68,6 +77,30 @@ export class ChatStore {
     this.#database.run('UPDATE chats SET mode = ? WHERE id = ?', mode, id);
   }
 
+  rename(id: string, title: string): void {
+    this.#database.run('UPDATE chats SET title = ? WHERE id = ?', title, id);
+  }
+
+  pin(id: string, isPinned: boolean): void {
+    this.#database.run('UPDATE chats SET pinned = ? WHERE id = ?', Number(isPinned), id);
+  }
+
+  search(text: string): ChatHit[] {
+    return searchChats(this.#database, text);
+  }
+
+  /** Deletes the chats past either limit. A job's runs have a limit of their own. */
+  prune({ chats, days }: Settings['history']): void {
+    const ordinary = 'NOT pinned AND id NOT IN (SELECT chat_id FROM job_runs WHERE chat_id IS NOT NULL)';
+    this.#database.run(
+      `DELETE FROM chats WHERE ${ordinary}
+       AND (updated_at < ? OR id NOT IN (SELECT id FROM chats WHERE ${ordinary} ORDER BY updated_at DESC LIMIT ?))
+       AND NOT EXISTS (SELECT 1 FROM (${IN_USE}) WHERE chat_id = chats.id)`,
+      Date.now() - days * DAY_MS,
+      chats,
+    );
+  }
+
   delete(id: string): void {
     this.#database.run('DELETE FROM chats WHERE id = ?', id);
   }
@@ -82,7 +115,7 @@ export class ChatStore {
   #chats(clause: string, ...values: string[]): Chat[] {
     return this.#database
       .all<Chat>(`${SELECT_CHATS} ${clause}`, ...values)
-      .map((row) => ({ ...row, running: Boolean(row.running) }));
+      .map((row) => ({ ...row, running: Boolean(row.running), pinned: Boolean(row.pinned) }));
   }
 }
 

@@ -80,4 +80,20 @@ export const MIGRATIONS = [
     free INTEGER NOT NULL, PRIMARY KEY (server, mount, hour)
   ) STRICT;
   `,
+  `
+  ALTER TABLE chats ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+
+  -- What was asked and answered in each finished turn, by the turn's position.
+  CREATE VIRTUAL TABLE said USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
+  INSERT INTO said (said, rank) VALUES ('secure-delete', 1);
+  CREATE VIEW turn_texts AS SELECT position, concat_ws(' ', body ->> 'question',
+    (SELECT group_concat(value ->> 'text', ' ') FROM json_each(body, '$.rounds'))) AS text FROM turns;
+  INSERT INTO said (rowid, text) SELECT position, text FROM turn_texts;
+  CREATE TRIGGER index_turn AFTER UPDATE ON turns WHEN new.owner IS NULL BEGIN
+    INSERT OR REPLACE INTO said (rowid, text) SELECT position, text FROM turn_texts WHERE position = new.position;
+  END;
+  CREATE TRIGGER forget_turn AFTER DELETE ON turns BEGIN
+    DELETE FROM said WHERE rowid = old.position;
+  END;
+  `,
 ];

@@ -1,6 +1,8 @@
+import { NO_POLICY } from '../contract/admin-policy.ts';
 import { messageOf } from '../contract/format.ts';
 import { BUILT_IN, settingsSchema } from '../contract/settings.ts';
 import type { AppState } from '../contract/state.ts';
+import { readAdminPolicy } from '../host/admin-policy.ts';
 import type { Steward } from '../steward.ts';
 
 const LOOK_EVERY_MS = 1000;
@@ -11,6 +13,7 @@ export class StatePublisher {
   readonly #timer: NodeJS.Timeout;
   readonly #published = new Map<string, string>();
   #isClosed = false;
+  #desktopProblem: string | null = null;
 
   constructor(steward: Steward) {
     this.#steward = steward;
@@ -40,11 +43,18 @@ export class StatePublisher {
   }
 
   async publishAll(): Promise<void> {
+    const history = this.#steward.settings.readIfSound()?.history;
+    if (history && !this.#isClosed) this.#steward.chats.prune(history);
     this.#publish({ ...this.#settings(), ...this.#work(), ...this.#tools() });
     const { on, port } = this.#settings().settings.mcpServer;
     if (!this.#isClosed) await this.#steward.mcp.serveOn(on ? port : undefined);
     if (!this.#isClosed) this.#publish(this.#tools());
     await this.#publishModels();
+  }
+
+  setDesktopProblem(problem: string | null): void {
+    this.#desktopProblem = problem;
+    this.#publish(this.#settings());
   }
 
   close(): void {
@@ -76,14 +86,22 @@ export class StatePublisher {
     };
   }
 
-  #settings(): Pick<AppState, 'settings' | 'settingsProblem'> {
+  #settings(): Pick<AppState, 'settings' | 'settingsProblem' | 'policy' | 'desktopProblem'> {
+    const desktopProblem = this.#desktopProblem;
     try {
       return {
         settings: { ...this.#steward.settings.read(), model: this.#steward.chosenModel() },
         settingsProblem: null,
+        policy: readAdminPolicy(),
+        desktopProblem,
       };
     } catch (error) {
-      return { settings: settingsSchema.parse({}), settingsProblem: messageOf(error) };
+      return {
+        settings: settingsSchema.parse({}),
+        settingsProblem: messageOf(error),
+        policy: NO_POLICY,
+        desktopProblem,
+      };
     }
   }
 

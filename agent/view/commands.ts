@@ -2,32 +2,22 @@ import { userInfo } from 'node:os';
 import { exportAudit } from '../changes/audit-export.ts';
 import { readPasted } from '../connections/services/pasted.ts';
 import { sshAliases } from '../connections/ssh/route.ts';
-import {
-  ACTIVITY_PAGE,
-  type CommandInput,
-  type CommandName,
-  type CommandResult,
-  commandInputs,
-  OVERVIEW_PAGE,
-  type Reply,
-  type ReturnedQuestion,
-} from '../contract/commands.ts';
+import type { Handlers } from '../contract/commands.ts';
+import { ACTIVITY_PAGE, type CommandName, commandInputs, OVERVIEW_PAGE, type Reply } from '../contract/commands.ts';
 import { messageOf } from '../contract/format.ts';
 import { BUILT_IN, type ModelTraits, NO_MODEL, sameModel } from '../contract/settings.ts';
 import { checkModel } from '../models/check.ts';
+import { findNearby } from '../models/nearby.ts';
 import { textOfFile } from '../skills/skill.ts';
 import type { Steward } from '../steward.ts';
 import { describeIssues } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';
 import type { StatePublisher } from './app-state.ts';
+import { chatHandlers } from './chat-commands.ts';
 import { glanceAt, updateFindings } from './overview.ts';
 
-type Handlers = {
-  [Name in CommandName]: (input: CommandInput<Name>) => CommandResult<Name> | Promise<CommandResult<Name>>;
-};
-
 function handlersFor(steward: Steward, state: StatePublisher): Handlers {
-  const { conversations, chats, settings, providers, library, modelHost, models, servers } = steward;
+  const { conversations, settings, providers, library, modelHost, models, servers } = steward;
   const { proposalDesk, places, services, mcp, jobs, skills } = steward;
   const by = `${userInfo().username} in the app`;
   const setTraits = (traits: ModelTraits): void =>
@@ -38,31 +28,10 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
   };
 
   let signIn: { abort: AbortController; ended: Promise<unknown> } | undefined;
-  const returned: ReturnedQuestion[] = [];
-  steward.events.listen((event) => {
-    if (event.type === 'turn.ended' && event.returnedQuestion)
-      returned.push({
-        chatId: chats.find(event.chatId)?.id,
-        text: event.returnedQuestion,
-        because: event.notice ?? '',
-      });
-  });
 
   return {
     'state.get': () => state.snapshot(),
-    'chat.open': ({ id }) => ({ turns: conversations.turns(id), seq: steward.events.seq }),
-    'chat.send': ({ withoutModel, ...question }) => {
-      const model = async () => models.open((!withoutModel && steward.chosenModel()) || NO_MODEL);
-      return { chatId: conversations.ask({ ...question, model }).chatId };
-    },
-    'chat.sent': ({ turnId }) => steward.sent.of(turnId),
-    'chat.takeReturned': () => returned.splice(0),
-    'chat.stop': ({ id }) => conversations.stop(id),
-    'chat.setMode': ({ id, mode }) => {
-      chats.setMode(id, mode);
-      return state.publishAll();
-    },
-    'chat.delete': ({ id }) => conversations.delete(id).then(() => state.publishAll()),
+    ...chatHandlers(steward, state),
     'request.answer': ({ id, answer }) => {
       steward.requests.answer(id, { answer, by });
       return state.publishAll();
@@ -85,6 +54,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
       );
       if (risky) throw new Error(`${risky.name} is risky, so Steward always asks first.`);
       settings.update(changes);
+      return changes.assistant === false && conversations.stopAll().then(() => modelHost.unload());
     },
     'overview.glance': ({ name }) => glanceAt(name, steward),
     'overview.updates': ({ name }) => updateFindings(name, steward),
@@ -139,6 +109,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     'skill.read': ({ name, file }) => textOfFile(skills.find(name).files.get(file) ?? Buffer.alloc(0)),
 
     'provider.list': () => providers.list(),
+    'provider.findNearby': () => findNearby(providers),
     'provider.save': (provider) => providers.save(provider),
     'provider.remove': ({ id }) => providers.remove(id),
     'provider.removeKey': ({ id }) => providers.removeKey(id),
@@ -164,7 +135,7 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     'model.warm': async () => {
       const chosen = steward.chosenModel();
       // Only the built-in model: nothing goes to a server until the user asks.
-      if (chosen?.provider !== BUILT_IN) return;
+      if (chosen?.provider !== BUILT_IN || !settings.read().assistant) return;
       const model = await models.open(chosen);
       await model.warm?.(conversations.firstRequest());
     },

@@ -8,6 +8,7 @@ import { send, showFailure } from '../state/bridge.ts';
 import { Empty, Failure } from '../ui/feedback.tsx';
 import { Button, Options } from '../ui/inputs.tsx';
 import { Page } from '../ui/layout.tsx';
+import { saveFile } from '../ui/save-file.ts';
 import { useTask } from '../ui/use-task.ts';
 import { ActivityEntry } from './activity-entry.tsx';
 
@@ -15,12 +16,8 @@ const PAGE_LENGTH = 100;
 /** Another process can add entries too. */
 const REFRESH_MS = 2000;
 
-/** Electron asks where to save a download. */
-async function save(filter: AuditFilter, format: 'csv' | 'json'): Promise<void> {
-  const href = URL.createObjectURL(new Blob([await send('audit.export', { ...filter, format })]));
-  Object.assign(document.createElement('a'), { href, download: `steward-activity.${format}` }).click();
-  URL.revokeObjectURL(href);
-}
+const save = async (filter: AuditFilter, format: 'csv' | 'json'): Promise<void> =>
+  saveFile(`steward-activity.${format}`, await send('audit.export', { ...filter, format }));
 
 function Filters({ filter, onChange }: { filter: AuditFilter; onChange(filter: AuditFilter): void }): ReactElement {
   const choices = [

@@ -1,4 +1,5 @@
 import { messageOf } from '../../agent/contract/format.ts';
+import { keysIn } from '../../agent/contract/secret-shapes.ts';
 import type { Mode } from '../../agent/contract/settings.ts';
 import { useApp } from '../state/app.ts';
 import { send } from '../state/bridge.ts';
@@ -10,14 +11,25 @@ export const modeOf = (chatId?: string): Mode =>
   'execute';
 
 /** Asks in a chat, or in a new one. Resolves with whether the question was taken; if not, its box says why. */
-export async function ask(text: string, chatId?: string, withoutModel?: boolean): Promise<boolean> {
+export async function ask(
+  text: string,
+  chatId?: string,
+  options: { withoutModel?: boolean; redoes?: string } = {},
+): Promise<boolean> {
   const box = chatId ?? NEW_CHAT;
   editDraft(box, { problem: undefined, isReturned: false });
   try {
-    go('chat', (await send('chat.send', { chatId, text, mode: modeOf(chatId), withoutModel })).chatId);
+    go('chat', (await send('chat.send', { chatId, text, mode: modeOf(chatId), ...options })).chatId);
     return true;
   } catch (error) {
     editDraft(box, { problem: messageOf(error) });
     return false;
   }
+}
+
+/** From outside the message box. A question that holds a key, or is not taken, waits in the box, which says why. */
+export async function askAnew(text: string): Promise<void> {
+  if (keysIn(text).length === 0 && (await ask(text))) return;
+  editDraft(NEW_CHAT, { text: [text, useDrafts.getState()[NEW_CHAT]?.text].filter(Boolean).join('\n') });
+  go('chat');
 }

@@ -1,41 +1,42 @@
-import './chat.css';
-import { Trash2 } from 'lucide-react';
-import { type ReactElement, useEffect } from 'react';
 import type { Chat, Turn } from '../../agent/contract/turn.ts';
 import { RequestCard } from '../requests/request-card.tsx';
 import { useApp } from '../state/app.ts';
-import { act, showFailure } from '../state/bridge.ts';
-import { dropDraft } from '../state/drafts.ts';
-import { openChat, useOpenChat } from '../state/open-chat.ts';
-import { Confirm, IconButton } from '../ui/inputs.tsx';
+import { showFailure } from '../state/bridge.ts';
+import { openChat, showEarlier, useOpenChat } from '../state/open-chat.ts';
+import { Button } from '../ui/inputs.tsx';
 import { PageHeader } from '../ui/layout.tsx';
 import { FirstRun } from '../welcome/first-run.tsx';
 import { Suggestions } from '../welcome/suggestions.tsx';
+import { ChatHeader } from './chat-header.tsx';
 import { Composer } from './composer.tsx';
 import { TurnView } from './turn-view.tsx';
+import './chat.css';
+import { type ReactElement, useEffect, useRef } from 'react';
 
 const NO_TURNS: Turn[] = [];
 
-function DeleteChat({ id }: Chat): ReactElement {
-  const remove = (): void => {
-    act('chat.delete', { id });
-    dropDraft(id);
-  };
-  return (
-    <Confirm question="Delete this chat? Its changes stay in Activity." action="Delete" onConfirm={remove}>
-      <IconButton icon={Trash2} label="Delete chat" />
-    </Confirm>
-  );
-}
-
 function Transcript({ chat, turns }: { chat: Chat; turns: Turn[] }): ReactElement {
   const requests = useApp((app) => app.requests).filter(({ chatId }) => chatId === chat.id);
+  const earlier = useOpenChat(({ id, earlier }) => (id === chat.id ? earlier.count : 0));
+  const scroller = useRef<HTMLDivElement>(null);
+  const latest = turns.at(-1);
+  const replaced = latest?.status === 'running' ? latest.replaces : undefined;
+  const latestId = latest?.id;
+  // The scroller is reversed, so 0 is its end.
+  useEffect(() => void (latestId && scroller.current?.scrollTo(0, 0)), [latestId]);
   return (
-    <div className="scroller transcript">
+    <div className="scroller transcript" ref={scroller}>
       <div className="column" role="log" aria-label="Conversation">
-        {turns.map((turn) => (
-          <TurnView key={turn.id} turn={turn} isLatest={turn === turns.at(-1)} />
-        ))}
+        {earlier > 0 && (
+          <Button kind="quiet" onClick={() => showEarlier(chat.id).catch(showFailure)}>
+            Show earlier questions ({earlier.toLocaleString()})
+          </Button>
+        )}
+        {turns
+          .filter(({ id }) => id !== replaced)
+          .map((turn) => (
+            <TurnView key={turn.id} turn={turn} isLatest={turn === latest} />
+          ))}
         {requests.map((request) => (
           <RequestCard key={request.id} request={request} />
         ))}
@@ -54,9 +55,8 @@ export function ChatScreen({ id }: { id?: string }): ReactElement {
   if (!chat && !hasModel) return <FirstRun />;
   return (
     <>
-      <PageHeader title={chat?.title ?? 'New chat'} controls={chat && <DeleteChat {...chat} />} />
-      {/* Drawn anew for each question, which scrolls to it. */}
-      {chat ? <Transcript key={`${chat.id} ${turns.length}`} chat={chat} turns={turns} /> : <Suggestions />}
+      {chat ? <ChatHeader key={`header ${chat.id}`} chat={chat} /> : <PageHeader title="New chat" />}
+      {chat ? <Transcript key={chat.id} chat={chat} turns={turns} /> : <Suggestions />}
       <Composer chat={chat} turns={turns} />
     </>
   );

@@ -2,10 +2,14 @@ import { ArrowUp, ClipboardList, Play, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactElement, useEffect, useMemo, useRef } from 'react';
 import { KEY_WARNING, keysIn } from '../../agent/contract/secret-shapes.ts';
 import type { Chat, Turn } from '../../agent/contract/turn.ts';
+import { updateSettings, useApp } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';
+import { endWalk, useWalk, walk } from '../state/chat-list.ts';
 import { editDraft, NEW_CHAT, useDrafts } from '../state/drafts.ts';
+import { go } from '../state/route.ts';
 import { Notice } from '../ui/feedback.tsx';
 import { Button, IconButton } from '../ui/inputs.tsx';
+import { AbilitiesButton } from './abilities-panel.tsx';
 import { ask, modeOf } from './ask.ts';
 import { ContextDonut } from './context-donut.tsx';
 import { EffortMenu } from './effort-menu.tsx';
@@ -32,27 +36,47 @@ function ModeButton({ chat }: { chat?: Chat }): ReactElement {
 
 export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): ReactElement {
   const box = chat?.id ?? NEW_CHAT;
-  const { text = '', problem, isReturned } = useDrafts((drafts) => drafts[box]) ?? {};
+  const { text = '', problem, isReturned, redoes } = useDrafts((drafts) => drafts[box]) ?? {};
   const field = useRef<HTMLTextAreaElement>(null);
   const keys = useMemo(() => keysIn(text), [text]);
   const isTyping = text !== '';
+  const isOn = useApp(({ settings }) => settings.assistant);
+  const reached = useWalk((state) => state.chat);
   const stop = (): void => chat && act('chat.stop', { id: chat.id });
 
   useEffect(() => void (box && field.current?.focus()), [box]);
+  useEffect(() => void (redoes && field.current?.focus()), [redoes]);
   // A model that cannot load says so once the question is sent.
   useEffect(() => void (isTyping && send('model.warm', {}).catch(() => {})), [isTyping]);
 
   async function submit(withoutModel = false): Promise<void> {
-    if (!text.trim()) return;
-    editDraft(box, { text: '' });
-    if (!(await ask(text, chat?.id, withoutModel))) editDraft(box, { text });
+    if (!text.trim() || !isOn) return;
+    editDraft(box, { text: '', redoes: undefined });
+    if (!(await ask(text, chat?.id, { withoutModel, redoes }))) editDraft(box, { text, redoes });
+  }
+
+  function onType(typed: string): void {
+    endWalk();
+    editDraft(box, { text: typed, redoes: typed ? redoes : undefined });
+  }
+
+  function onEscape(): void {
+    if (reached) endWalk();
+    else if (chat?.running) stop();
+    else if (redoes) editDraft(box, { redoes: undefined });
+    else if (!isTyping) go('chat');
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === 'Escape' && chat?.running) stop();
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === 'Escape') onEscape();
+    if (!isTyping && event.key === 'ArrowUp') walk(-1, chat);
+    if (!isTyping && event.key === 'ArrowDown') walk(1, chat);
+    if (event.key !== 'Enter' || event.shiftKey) return;
     event.preventDefault();
-    if (keys.length === 0) void submit();
+    endWalk();
+    if (reached) go('chat', reached.id);
+    else if (keys.length === 0) void submit();
   }
 
   const removeKeys = (): void =>
@@ -60,7 +84,19 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
 
   return (
     <div className="composer column">
-      {problem && (
+      {!isOn && (
+        <Notice
+          tone="warning"
+          action={<Button onClick={() => updateSettings({ assistant: true })}>Switch it on</Button>}
+        >
+          The assistant is switched off.
+        </Notice>
+      )}
+      {redoes && <p className="muted">You are editing an earlier question. Press Esc to ask this as a new one.</p>}
+      <p className="unseen" role="status">
+        {reached && `${reached.title}. Press Enter to open it.`}
+      </p>
+      {problem && isOn && (
         <Notice
           tone="critical"
           action={isReturned && <Button onClick={() => submit(true)}>Answer without a model</Button>}
@@ -89,7 +125,8 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
           aria-label="Question"
           placeholder={chat ? 'Ask a follow-up' : 'Ask about your server or one of its apps'}
           value={text}
-          onChange={(event) => editDraft(box, { text: event.target.value })}
+          onChange={({ target }) => onType(target.value)}
+          onBlur={endWalk}
           onKeyDown={onKeyDown}
         />
         <div className="inline">
@@ -98,6 +135,7 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
           <EffortMenu />
           <span className="grow" />
           <ContextDonut turns={turns} />
+          <AbilitiesButton chatId={chat?.id} mode={modeOf(chat?.id)} />
           {chat?.running ? (
             <IconButton kind="primary" icon={Square} label="Stop" onClick={stop} />
           ) : (
@@ -105,7 +143,7 @@ export function Composer({ chat, turns }: { chat?: Chat; turns: Turn[] }): React
               kind="primary"
               icon={ArrowUp}
               label="Send"
-              disabled={!text.trim() || keys.length > 0}
+              disabled={!text.trim() || keys.length > 0 || !isOn}
               onClick={() => submit()}
             />
           )}

@@ -2,6 +2,7 @@ import { Command } from 'cmdk';
 import { Check, ChevronDown } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { type ReactElement, type ReactNode, useEffect, useState } from 'react';
+import { holdsWords } from '../../agent/contract/format.ts';
 import { kindOf, type ModelFacts, PROVIDER_KINDS, PROVIDER_PRESETS } from '../../agent/contract/providers.ts';
 import { BUILT_IN, type ModelRef, NO_MODEL, sameModel } from '../../agent/contract/settings.ts';
 import type { ProviderStatus } from '../../agent/contract/state.ts';
@@ -26,18 +27,12 @@ interface GroupProps {
   onChoose(model: ModelRef): void;
 }
 
-const fits = (search: string, text: string): boolean =>
-  search
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.toLowerCase().includes(word));
-
 function Group({ provider, heading, models, reason, search, onChoose }: GroupProps): ReactNode {
   const chosen = useApp(({ settings }) => settings.model);
   const isChosen = (id: string): boolean => sameModel(chosen, { provider, id });
-  const found = models.filter(({ id, name = id }) => fits(search, `${heading} ${name}`));
+  const found = models.filter(({ id, name = id }) => holdsWords(`${heading} ${name}`, search));
   const shown = found.filter(({ id }, at) => at < (search ? SHOWN_WHEN_SEARCHING : SHOWN_IN_A_GROUP) || isChosen(id));
-  if (found.length === 0 && !fits(search, heading)) return null;
+  if (found.length === 0 && !holdsWords(heading, search)) return null;
   return (
     <Command.Group heading={heading}>
       {shown.map((model) => (
@@ -95,7 +90,7 @@ function Choices({ onChoose }: Pick<GroupProps, 'onChoose'>): ReactElement {
     (kind) =>
       kind !== 'compatible' &&
       providers?.every(({ provider }) => kindOf(provider) !== kind) &&
-      fits(search, PROVIDER_PRESETS[kind].name),
+      holdsWords(PROVIDER_PRESETS[kind].name, search),
   );
   const own = localModels.map(({ id, name }) => ({ id, name, isPrivate: true }));
   return (

@@ -10,6 +10,7 @@ import { timeText } from '../ui/time.ts';
 import { ask } from './ask.ts';
 import { StepResults } from './step-results.tsx';
 import { Folded, Steps } from './steps.tsx';
+import { TurnActions } from './turn-actions.tsx';
 import { WhatWasSent } from './what-was-sent.tsx';
 
 function Working({ turn }: { turn: Turn }): ReactNode {
@@ -78,6 +79,7 @@ export const TurnView = memo(({ turn, isLatest }: { turn: Turn; isLatest: boolea
       <div className="turn-foot">
         <Steps turn={turn} byline={status === 'running' ? '' : byline(turn)} />
         {status !== 'running' && turn.model && turn.model.kind !== 'none' && <WhatWasSent turnId={turn.id} />}
+        {status !== 'running' && <TurnActions turn={turn} isLatest={isLatest} />}
       </div>
     </div>
   );

@@ -1,11 +1,13 @@
 import type { ReactElement } from 'react';
 import { type Turn, totalUsage, usageText } from '../../agent/contract/turn.ts';
 import { useApp } from '../state/app.ts';
+import { useOpenChat } from '../state/open-chat.ts';
 
 export function UsageLine({ turns }: { turns: Turn[] }): ReactElement {
   const today = useApp((app) => app.today);
   const limit = useApp(({ settings }) => settings.limits.dailyTokens);
-  const chat = totalUsage(turns.flatMap(({ rounds }) => rounds.map(({ usage }) => usage)));
+  const earlier = useOpenChat((open) => (turns.length ? open.earlier.usage : undefined));
+  const chat = totalUsage([earlier, ...turns.flatMap(({ rounds }) => rounds.map(({ usage }) => usage))]);
   const used = today.input + today.output;
   return (
     <p className="usage muted">

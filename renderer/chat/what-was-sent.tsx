@@ -5,18 +5,17 @@ import type { SentRequest } from '../../agent/contract/turn.ts';
 import { send } from '../state/bridge.ts';
 import { Failure } from '../ui/feedback.tsx';
 import { Button, IconButton } from '../ui/inputs.tsx';
+import { Modal } from '../ui/modal.tsx';
 import { useTask } from '../ui/use-task.ts';
 
 const laidOut = (body: string): string =>
   body.startsWith('{') ? JSON.stringify(JSON.parse(body), undefined, 2) : body;
 
-const asModal = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
-
 function SentDialog({ turnId, onClose }: { turnId: string; onClose(): void }): ReactElement {
   const [{ value: requests, error }, track] = useTask<SentRequest[]>();
   useEffect(() => track(send('chat.sent', { turnId })), [turnId, track]);
   return (
-    <dialog className="sent" aria-label="What was sent" ref={asModal} onClose={onClose}>
+    <Modal className="sent" aria-label="What was sent" onClose={onClose}>
       <div className="stack">
         <header className="inline">
           <h2 className="grow">What was sent</h2>
@@ -46,7 +45,7 @@ function SentDialog({ turnId, onClose }: { turnId: string; onClose(): void }): R
           )),
         )}
       </div>
-    </dialog>
+    </Modal>
   );
 }
 

@@ -8,6 +8,7 @@ import { act } from '../state/bridge.ts';
 import { Badge, Failure, Spinner } from '../ui/feedback.tsx';
 import { Button, Unfold } from '../ui/inputs.tsx';
 import { Row } from '../ui/layout.tsx';
+import { ApproveButton } from './approve-button.tsx';
 import { PlanView } from './plan-view.tsx';
 
 interface RowProps {
@@ -47,14 +48,14 @@ function ProposalRow({ proposal, isPlanning, entries, onChange }: RowProps): Rea
         {mustBeSeen && !isUnfolded ? (
           <Button onClick={() => setUnfolded(true)}>{apply}…</Button>
         ) : (
-          <Button
+          <ApproveButton
             kind={isRisky ? 'danger' : undefined}
             disabled={isPlanning || Boolean(missing)}
             title={missing}
             onClick={() => act('proposal.apply', { id, entries })}
           >
             {apply}
-          </Button>
+          </ApproveButton>
         )}
         <Button kind="quiet" onClick={() => act('proposal.skip', { id })}>
           Skip
@@ -100,9 +101,9 @@ export function ProposalList({ proposals }: { proposals: Proposal[] }): ReactNod
           </Button>
         )}
         {!isPlanning && open > 1 && ids.length > 0 && (
-          <Button kind="primary" onClick={() => act('proposal.applyAll', { ids })}>
+          <ApproveButton kind="primary" onClick={() => act('proposal.applyAll', { ids })}>
             Apply all ({ids.length})
-          </Button>
+          </ApproveButton>
         )}
       </Row>
       {proposals.map((proposal) => (

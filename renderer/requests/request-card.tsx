@@ -1,5 +1,6 @@
 import type { OutsideBody } from '../../agent/contract/change.ts';
 import { momentText } from '../ui/time.ts';
+import { ApproveButton } from './approve-button.tsx';
 import './requests.css';
 import { Globe, MessageCircleQuestionMark, ShieldAlert, ShieldCheck } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
@@ -54,17 +55,17 @@ function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElemen
         </Form>
       ) : (
         <div className="actions">
-          <Button
+          <ApproveButton
             kind={isRisky ? 'danger' : 'primary'}
             disabled={Boolean(missing)}
             title={missing}
             onClick={() => answer({ type: 'approve', ...entries })}
           >
             Approve
-          </Button>
+          </ApproveButton>
           <Button onClick={() => setDeclining(true)}>Decline…</Button>
           {canAllowForChat && (
-            <Button
+            <ApproveButton
               kind="quiet"
               disabled={Boolean(missing)}
               onClick={() => answer({ type: 'approve', forChat: true, ...entries })}
@@ -72,7 +73,7 @@ function ApprovalCard({ request, answer }: CardProps<ApprovalBody>): ReactElemen
               {isOutbound
                 ? `Allow ${plan.targets.length > 1 ? 'these sites' : 'this site'} for this chat`
                 : 'Allow for this chat'}
-            </Button>
+            </ApproveButton>
           )}
           <small className="muted grow">Expires at {timeText(expiresAt)}</small>
         </div>
@@ -85,13 +86,13 @@ const QuestionCard = ({ request, answer }: CardProps<QuestionBody>): ReactElemen
   <section className="card panel stack info" aria-label="Question">
     <header className="inline">
       <MessageCircleQuestionMark className="toned" />
-      <h2>{request.question}</h2>
+      <h2>{revealHidden(request.question)}</h2>
     </header>
     {request.choices.length > 0 && (
       <div className="actions">
         {[...new Set(request.choices)].map((text) => (
           <Button key={text} onClick={() => answer({ type: 'reply', text })}>
-            {text}
+            {revealHidden(text)}
           </Button>
         ))}
       </div>

@@ -32,7 +32,11 @@ const BUILT_IN: Described<'threads' | 'contextWindow' | 'thinkingTokens' | 'idle
 ];
 
 export function AdvancedTab(): ReactElement {
-  const { limits, builtIn, verifySeconds } = useApp((app) => app.settings);
+  const {
+    settings: { limits, builtIn, verifySeconds },
+    policy,
+  } = useApp();
+  const isLimitLocked = policy.dailyTokens !== undefined && policy.dailyTokens === limits.dailyTokens;
   return (
     <>
       <Section title="Answers">
@@ -43,6 +47,7 @@ export function AdvancedTab(): ReactElement {
               label={label}
               about={about}
               value={limits[key]}
+              isLocked={key === 'dailyTokens' && isLimitLocked}
               onChange={(value) => updateSettings({ limits: { ...limits, [key]: value } })}
             />
           ))}

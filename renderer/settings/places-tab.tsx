@@ -4,7 +4,7 @@ import type { Place } from '../../agent/contract/settings.ts';
 import { useApp, useServerLabels } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';
 import { Badge, Failure, type Tone } from '../ui/feedback.tsx';
-import { Button, Confirm, Field, Form, IconButton, Options } from '../ui/inputs.tsx';
+import { Button, Confirm, Field, Form, IconButton, Lockable, Options } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
 import { Repositories } from './repositories.tsx';
@@ -87,6 +87,7 @@ function PlaceRow({ place }: { place: Place }): ReactElement {
 
 export function PlacesTab(): ReactElement {
   const places = useApp(({ settings }) => settings.places);
+  const locked = useApp(({ policy }) => policy.closedPlaces);
   const [isAdding, setAdding] = useState(false);
   return (
     <>
@@ -96,6 +97,18 @@ export function PlacesTab(): ReactElement {
       >
         {places.map((place) => (
           <PlaceRow key={place.name} place={place} />
+        ))}
+        {locked.map(({ name, path }) => (
+          <article key={path} className="panel" aria-label={name}>
+            <Row
+              title={
+                <Lockable isLocked>
+                  {name} <Badge tone="warning">Closed</Badge>
+                </Lockable>
+              }
+              about={`${path} · Every server`}
+            />
+          </article>
         ))}
         {isAdding ? (
           <PlaceForm onDone={() => setAdding(false)} />

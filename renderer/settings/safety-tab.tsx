@@ -79,7 +79,10 @@ function WithinAPlace(): ReactElement {
 }
 
 export function SafetyTab(): ReactElement {
-  const { readOnly, offline } = useApp((app) => app.settings);
+  const {
+    settings: { readOnly, offline },
+    policy,
+  } = useApp();
   return (
     <>
       <Section title="Limits on what Steward does">
@@ -88,12 +91,14 @@ export function SafetyTab(): ReactElement {
             label="Read-only"
             about="Steward looks, and refuses every change."
             value={readOnly}
+            isLocked={policy.readOnly}
             onChange={(value) => updateSettings({ readOnly: value })}
           />
           <SwitchRow
             label="Stay offline"
             about="Refuses every request that would leave the local network."
             value={offline}
+            isLocked={policy.offline}
             onChange={(value) => updateSettings({ offline: value })}
           />
         </div>

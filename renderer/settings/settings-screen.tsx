@@ -1,4 +1,6 @@
+import { SETTINGS_TABS } from '../../agent/contract/pages.ts';
 import { ConnectionsTab } from './connections-tab.tsx';
+import { GeneralTab } from './general-tab.tsx';
 import { NotificationsTab } from './notifications-tab.tsx';
 import { SkillsTab } from './skills-tab.tsx';
 import { ToolsTab } from './tools-tab.tsx';
@@ -13,7 +15,8 @@ import { ProvidersTab } from './providers-tab.tsx';
 import { SafetyTab } from './safety-tab.tsx';
 import { ServersTab } from './servers-tab.tsx';
 
-const TABS: Record<string, () => ReactElement> = {
+const TABS: Record<(typeof SETTINGS_TABS)[number], () => ReactElement> = {
+  general: GeneralTab,
   models: ModelsTab,
   servers: ServersTab,
   connections: ConnectionsTab,
@@ -27,10 +30,10 @@ const TABS: Record<string, () => ReactElement> = {
 };
 
 export function SettingsScreen({ id = 'models' }: { id?: string }): ReactElement {
-  const Tab = TABS[id] ?? ModelsTab;
+  const Tab = TABS[SETTINGS_TABS.find((tab) => tab === id) ?? 'models'];
   const tabs = (
     <nav className="tabs" aria-label="Settings">
-      {Object.keys(TABS).map((tab) => (
+      {SETTINGS_TABS.map((tab) => (
         <a key={tab} href={`#settings/${tab}`} aria-current={tab === id && 'page'} draggable={false}>
           {capitalize(tab)}
         </a>

@@ -1,4 +1,5 @@
 import { JobsScreen } from '../jobs/jobs-screen.tsx';
+import { openPalette, Palette } from './palette.tsx';
 import './shell.css';
 import { X } from 'lucide-react';
 import { type ReactElement, type ReactNode, useEffect } from 'react';
@@ -24,10 +25,10 @@ const SCREENS: Record<string, (props: { id?: string }) => ReactNode> = {
 };
 
 /** With Ctrl, or Command on a Mac. */
-const SHORTCUTS: Record<string, string> = { n: 'chat', ',': 'settings' };
+const SHORTCUTS: Record<string, () => void> = { n: () => go('chat'), ',': () => go('settings'), k: openPalette };
 
 function onShortcut({ ctrlKey, metaKey, key }: KeyboardEvent): void {
-  if ((ctrlKey || metaKey) && SHORTCUTS[key]) go(SHORTCUTS[key]);
+  if (ctrlKey || metaKey) SHORTCUTS[key.toLowerCase()]?.();
 }
 
 function Toast(): ReactNode {
@@ -60,6 +61,7 @@ export function Shell(): ReactElement {
         <Screen id={id} />
         <Toast />
       </main>
+      <Palette />
     </div>
   );
 }

@@ -1,9 +1,21 @@
-import { CalendarClock, History, Inbox, LayoutDashboard, type LucideIcon, Settings, SquarePen } from 'lucide-react';
+import {
+  CalendarClock,
+  History,
+  Inbox,
+  LayoutDashboard,
+  type LucideIcon,
+  Search,
+  Settings,
+  SquarePen,
+} from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { waitingIn } from '../../agent/contract/proposal.ts';
+import type { Chat } from '../../agent/contract/turn.ts';
 import { useApp } from '../state/app.ts';
+import { LISTED, ownChats, useWalk } from '../state/chat-list.ts';
 import { useRoute } from '../state/route.ts';
 import { Badge, Spinner } from '../ui/feedback.tsx';
+import { openPalette } from './palette.tsx';
 
 interface LinkProps {
   screen: string;
@@ -13,10 +25,19 @@ interface LinkProps {
   children?: ReactNode;
 }
 
+const intoSight = (link: HTMLElement | null): void => void link?.scrollIntoView({ block: 'nearest' });
+
 function Link({ screen, id, label, icon: Icon, children }: LinkProps): ReactElement {
   const isHere = useRoute((route) => route.screen === screen && (screen !== 'chat' || route.id === id));
+  const isReached = useWalk(({ chat }) => chat !== undefined && chat.id === id);
   return (
-    <a href={id ? `#${screen}/${id}` : `#${screen}`} aria-current={isHere && 'page'} draggable={false}>
+    <a
+      href={id ? `#${screen}/${id}` : `#${screen}`}
+      aria-current={isHere && 'page'}
+      className={isReached ? 'reached' : undefined}
+      ref={isReached ? intoSight : undefined}
+      draggable={false}
+    >
       {Icon && <Icon />}
       <span className="grow clipped">{label}</span>
       {children}
@@ -24,38 +45,56 @@ function Link({ screen, id, label, icon: Icon, children }: LinkProps): ReactElem
   );
 }
 
+function ChatLinks({ heading, chats }: { heading: string; chats: Chat[] }): ReactNode {
+  const waiting = new Set(waitingIn(useApp()).map(({ chatId }) => chatId));
+  if (chats.length === 0) return null;
+  return (
+    <>
+      <h2>{heading}</h2>
+      {chats.map(({ id, title, running }) => (
+        <Link key={id} screen="chat" id={id} label={title}>
+          {waiting.has(id) ? (
+            <span className="dot warning" role="img" aria-label="Waiting for you" />
+          ) : (
+            running && <Spinner label="Running" />
+          )}
+        </Link>
+      ))}
+    </>
+  );
+}
+
 export function Sidebar(): ReactElement {
-  const { chats: all, settings, jobRuns, ...work } = useApp();
-  // A job's runs are under Jobs, where they crowd nothing out.
-  const runs = new Set(jobRuns.map(({ chatId }) => chatId));
-  const chats = all.filter(({ id }) => !runs.has(id));
-  const requests = waitingIn(work);
+  const app = useApp();
+  const { assistant, readOnly, offline } = app.settings;
+  const all = ownChats(app);
+  const chats = all.slice(0, LISTED);
+  const { length: waiting } = waitingIn(app);
   return (
     <nav className="sidebar" aria-label="Steward">
       <div className="brand">
         <strong className="grow">Steward</strong>
-        {settings.readOnly && <Badge>Read-only</Badge>}
-        {settings.offline && <Badge>Offline</Badge>}
+        {!assistant && <Badge tone="warning">Off</Badge>}
+        {assistant && readOnly && <Badge>Read-only</Badge>}
+        {offline && <Badge>Offline</Badge>}
       </div>
       <Link screen="chat" label="New chat" icon={SquarePen} />
+      <button type="button" onClick={openPalette}>
+        <Search />
+        <span className="grow">Search</span>
+        <kbd>{navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'} K</kbd>
+      </button>
       <Link screen="overview" label="Overview" icon={LayoutDashboard} />
       <Link screen="requests" label="Requests" icon={Inbox}>
-        {requests.length > 0 && <Badge tone="warning">{requests.length}</Badge>}
+        {waiting > 0 && <Badge tone="warning">{waiting}</Badge>}
       </Link>
       <Link screen="jobs" label="Jobs" icon={CalendarClock} />
       <Link screen="activity" label="Activity" icon={History} />
       <section className="chats" aria-label="Chats">
-        <h2>Chats</h2>
-        {chats.length === 0 && <p className="muted">Your questions will be kept here.</p>}
-        {chats.map(({ id, title, running }) => (
-          <Link key={id} screen="chat" id={id} label={title}>
-            {requests.some(({ chatId }) => chatId === id) ? (
-              <span className="dot warning" role="img" aria-label="Waiting for you" />
-            ) : (
-              running && <Spinner label="Running" />
-            )}
-          </Link>
-        ))}
+        <ChatLinks heading="Pinned" chats={chats.filter(({ pinned }) => pinned)} />
+        <ChatLinks heading="Chats" chats={chats.filter(({ pinned }) => !pinned)} />
+        {all.length === 0 && <p>Your questions will be kept here.</p>}
+        {all.length > LISTED && <p>Search finds {all.length - LISTED} more.</p>}
       </section>
       <Link screen="settings" label="Settings" icon={Settings} />
     </nav>

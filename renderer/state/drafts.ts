@@ -8,6 +8,8 @@ export interface Draft {
   text: string;
   /** For a chat that does not exist yet. */
   mode?: Mode;
+  /** The turn whose question is being edited. */
+  redoes?: string;
   problem?: string;
   /** The problem was the model's, so doing without one may help. */
   isReturned?: boolean;

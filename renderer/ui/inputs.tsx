@@ -1,6 +1,8 @@
-import { ChevronRight, type LucideIcon } from 'lucide-react';
+import { ChevronRight, Lock, type LucideIcon } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { type ComponentProps, type FormEvent, type ReactElement, type ReactNode, useId } from 'react';
+import { LOCKED } from '../../agent/contract/admin-policy.ts';
+import { Badge } from './feedback.tsx';
 import { Row } from './layout.tsx';
 
 type ButtonProps = ComponentProps<'button'> & { kind?: 'primary' | 'danger' | 'quiet' };
@@ -53,11 +55,25 @@ interface SettingProps<Value> {
   about?: string;
   value: Value;
   onChange(value: Value): void;
+  /** By the administrator's policy. */
+  isLocked?: boolean;
 }
 
-export const SwitchRow = ({ label, about, value, onChange }: SettingProps<boolean>): ReactElement => (
-  <Row title={label} about={about}>
+export const Lockable = ({ isLocked, children }: { isLocked?: boolean; children: ReactNode }): ReactElement => (
+  <>
+    {children}
+    {isLocked && (
+      <Badge>
+        <Lock /> {LOCKED}
+      </Badge>
+    )}
+  </>
+);
+
+export const SwitchRow = ({ label, about, value, onChange, isLocked }: SettingProps<boolean>): ReactElement => (
+  <Row title={<Lockable isLocked={isLocked}>{label}</Lockable>} about={about}>
     <button
+      disabled={isLocked}
       type="button"
       role="switch"
       className="switch"
@@ -69,9 +85,16 @@ export const SwitchRow = ({ label, about, value, onChange }: SettingProps<boolea
 );
 
 /** Saves on leaving the field or on Enter. An empty field means the default. */
-export const NumberRow = ({ label, about, value, onChange }: SettingProps<number | undefined>): ReactElement => (
-  <Row title={label} about={about}>
+export const NumberRow = ({
+  label,
+  about,
+  value,
+  onChange,
+  isLocked,
+}: SettingProps<number | undefined>): ReactElement => (
+  <Row title={<Lockable isLocked={isLocked}>{label}</Lockable>} about={about}>
     <input
+      disabled={isLocked}
       key={value}
       type="number"
       aria-label={label}

@@ -1,11 +1,12 @@
-import './welcome.css';
-import type { ReactElement } from 'react';
 import { NO_MODEL } from '../../agent/contract/settings.ts';
 import { LocalModelRow } from '../settings/local-model-row.tsx';
 import { updateSettings, useApp } from '../state/app.ts';
-import { go } from '../state/route.ts';
 import { Button } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
+import { KeyForm } from './key-form.tsx';
+import { NearbyModels } from './nearby-models.tsx';
+import './welcome.css';
+import type { ReactElement } from 'react';
 
 export function FirstRun(): ReactElement {
   const listed = useApp((app) => app.localModels).filter(({ listing }) => listing);
@@ -16,26 +17,26 @@ export function FirstRun(): ReactElement {
         <header>
           <h1>Welcome to Steward</h1>
           <p className="muted">
-            Ask why an app is down. Steward finds the cause, shows the evidence, and fixes it once you approve. First,
-            choose what writes its answers.
+            Ask why an app is down. Steward finds the cause, shows the evidence, and fixes it once you approve. Choose a
+            model, a server and a question. First, the model.
           </p>
         </header>
-        <Section title="On this computer" about="After one download it needs no internet, account or key.">
-          <div className="panel">{offered && <LocalModelRow model={offered} isOffered />}</div>
-          <a href="#settings/models">Other sizes, or a GGUF file of your own</a>
-        </Section>
-        <Section title="Or">
+        <Section
+          title="On this computer"
+          about="The built-in one needs one download, then no internet, account or key."
+        >
           <div className="panel rows">
-            <Row title="A provider" about="Ollama, LM Studio, OpenAI, Anthropic, OpenRouter, Copilot and more.">
-              <Button onClick={() => go('settings', 'providers')}>Use a provider</Button>
-            </Row>
-            <Row
-              title="No model"
-              about="The same checks and fixes, told in fixed sentences. You can add a model later."
-            >
+            {offered && <LocalModelRow model={offered} isOffered />}
+            <NearbyModels />
+            <Row title="No model" about="The same checks and fixes, told in fixed sentences.">
               <Button onClick={() => updateSettings({ model: NO_MODEL })}>Go on without a model</Button>
             </Row>
           </div>
+          <a href="#settings/models">Other sizes, or a GGUF file of your own</a>
+        </Section>
+        <Section title="In the cloud">
+          <KeyForm />
+          <a href="#settings/providers">GitHub Copilot, or a server on your network</a>
         </Section>
       </div>
     </div>

@@ -1,20 +1,60 @@
-import './welcome.css';
-import type { ReactElement } from 'react';
+import { THIS_COMPUTER } from '../../agent/contract/settings.ts';
+import { suggestionsFor } from '../../agent/contract/suggestions.ts';
 import { ask } from '../chat/ask.ts';
+import { lookAt, useGlances } from '../overview/glances.ts';
+import { ServerForm } from '../settings/server-form.tsx';
+import { useApp, useServerLabels } from '../state/app.ts';
 import { Button } from '../ui/inputs.tsx';
+import { Disclosure } from './disclosure.tsx';
+import './welcome.css';
+import { Check, Plus } from 'lucide-react';
+import { type ReactElement, useEffect, useState } from 'react';
 
-const QUESTIONS = ['Is everything OK?', 'What is running?', 'How much disk space is left?', 'Any updates waiting?'];
-
-export const Suggestions = (): ReactElement => (
-  <div className="scroller welcome">
-    <h2>What should I look at?</h2>
-    <p className="muted">Name an app that is misbehaving, or start with one of these.</p>
+function Servers({ onAdd }: { onAdd(): void }): ReactElement {
+  const dashboards = useApp(({ settings }) => settings.services).map(({ name }) => name);
+  return (
     <div className="actions">
-      {QUESTIONS.map((question) => (
-        <Button key={question} onClick={() => ask(question)}>
-          {question}
-        </Button>
+      {[...Object.values(useServerLabels()), ...dashboards].map((name) => (
+        <span key={name} className="inline tight">
+          <Check className="toned ok" /> {name}
+        </span>
       ))}
+      <Button kind="quiet" onClick={onAdd}>
+        <Plus /> Add your NAS or server
+      </Button>
     </div>
-  </div>
-);
+  );
+}
+
+export function Suggestions(): ReactElement {
+  const settings = useApp((app) => app.settings);
+  const isFirst = useApp(({ chats }) => chats.length === 0);
+  const apps = Object.values(useGlances()).flatMap((glance) => glance?.seen?.apps ?? []);
+  const [isAdding, setAdding] = useState(false);
+  // Only this computer: no server is contacted before the user asks.
+  useEffect(() => void (isFirst && lookAt(THIS_COMPUTER, { withUpdates: false })), [isFirst]);
+
+  if (isAdding)
+    return (
+      <div className="scroller">
+        <div className="column">
+          <ServerForm saved={undefined} onSaved={() => setAdding(false)} onCancel={() => setAdding(false)} />
+        </div>
+      </div>
+    );
+  return (
+    <div className="scroller welcome">
+      <h2>What should I look at?</h2>
+      {isFirst && <Servers onAdd={() => setAdding(true)} />}
+      <p className="muted">Name an app that is misbehaving, or start with one of these.</p>
+      <div className="actions">
+        {suggestionsFor(settings, apps).map((question) => (
+          <Button key={question} disabled={!settings.assistant} onClick={() => ask(question)}>
+            {question}
+          </Button>
+        ))}
+      </div>
+      <Disclosure />
+    </div>
+  );
+}

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { formatList } from '../../contract/format.ts';
 import { isSameName, type Place, THIS_COMPUTER } from '../../contract/settings.ts';
+import { readAdminPolicy } from '../../host/admin-policy.ts';
 import type { SettingsFile } from '../../host/settings-file.ts';
 import { closedOff, isClosed, mayBeWithin, OutOfBounds } from '../../policy/bounds.ts';
 import { UsageError } from '../../support/errors.ts';
@@ -15,6 +16,9 @@ interface Address {
 }
 
 const isWholePath = (typed: string): boolean => /^(~$|~?\/)/.test(typed.trim());
+
+const lockedOn = (server: string): Place[] =>
+  readAdminPolicy().closedPlaces.map((place) => ({ ...place, server, access: 'closed' }));
 
 /** The named folders in Settings, and the way from what someone typed to a file in one. */
 export class Places {
@@ -31,11 +35,12 @@ export class Places {
   }
 
   all(): Place[] {
-    return this.#settings.read().places;
+    return [...this.#settings.read().places, ...lockedOn(THIS_COMPUTER)];
   }
 
   on(server: Server): Place[] {
-    return this.all().filter((place) => isSameName(place.server, server.name));
+    const own = this.#settings.read().places.filter((place) => isSameName(place.server, server.name));
+    return [...own, ...lockedOn(server.name)];
   }
 
   named(name: string): Place | undefined {
@@ -76,7 +81,7 @@ export class Places {
     if (others.some(({ name }) => isSameName(name, place.name)))
       throw new UsageError(`There is a Place called "${place.name}" already. Choose another name.`);
     const server = this.#homelab.server(place.server);
-    const before = replaces === undefined ? undefined : this.find(replaces);
+    const before = replaces === undefined ? undefined : this.#changeable(replaces);
     // Closing a Place must not wait for its server.
     if (before?.path === place.path && isSameName(before.server, server.name)) return place;
 
@@ -90,7 +95,7 @@ export class Places {
 
   async save(typed: Place, replaces?: string): Promise<Place> {
     const place = await this.checked(typed, replaces);
-    const places = this.all();
+    const { places } = this.#settings.read();
     const position = places.findIndex(({ name }) => isSameName(name, replaces ?? ''));
     this.#settings.update({ places: position < 0 ? [...places, place] : places.with(position, place) });
     return place;
@@ -98,8 +103,15 @@ export class Places {
 
   /** The folder stays. */
   remove(name: string): void {
-    const gone = this.find(name);
-    this.#settings.update({ places: this.all().filter((place) => place.name !== gone.name) });
+    const gone = this.#changeable(name);
+    this.#settings.update({ places: this.#settings.read().places.filter((place) => place.name !== gone.name) });
+  }
+
+  #changeable(name: string): Place {
+    const place = this.find(name);
+    if (!this.#settings.read().places.some((own) => own.name === place.name))
+      throw new Error(`Your administrator has closed ${place.name}, and only they can change that.`);
+    return place;
   }
 
   async #locate(typed: string[], server: string | undefined, aim: Aim): Promise<Spot[]> {

@@ -119,8 +119,6 @@ export const appAction = changeTool({
         'bring {app} online',
         'bring back {app}',
         'bring {app} back',
-        'bring {app} back up',
-        'start {app} back up',
         'spin up {app}',
         'spin {app} up',
         'fire up {app}',

@@ -9,6 +9,7 @@ import { capitalize, formatList, shorten } from '../../contract/format.ts';
 import type { Json, ToolResult } from '../../contract/result.ts';
 import type { Settings } from '../../contract/settings.ts';
 import { isSameName, THIS_COMPUTER } from '../../contract/settings.ts';
+import { readAdminPolicy } from '../../host/admin-policy.ts';
 import { UsageError } from '../../support/errors.ts';
 import { estimateTokens, fold } from '../../support/text.ts';
 import { nameInput } from '../inputs.ts';
@@ -93,7 +94,8 @@ export function mcpTool(service: McpService, definition: Definition, family: str
     return result;
   }
 
-  const isNearClosedPlaces = service.isProgram && settings.places.some(isClosedHere);
+  const isNearClosedPlaces =
+    service.isProgram && (settings.places.some(isClosedHere) || readAdminPolicy().closedPlaces.length > 0);
   if (tier === 'read' && !isNearClosedPlaces)
     return [
       readTool({

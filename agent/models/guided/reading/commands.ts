@@ -16,6 +16,9 @@ import {
 } from './lexicon.ts';
 import { APP } from './words.ts';
 
+/** "stopping", but not "bring". */
+const GERUND = /[aeiouy].*ing$/;
+
 export interface Commanded {
   option: Option;
   /** How many of the clause's mentions the command itself takes in. The others are only spoken of. */
@@ -40,7 +43,7 @@ export function commandIn(
   const [before, after] = [lead.join(' '), tail.join(' ')];
   const [verb = ''] = phrase;
   const isImperative =
-    !isMusing && !SPEAKS_OF_ONESELF.test(before) && (!verb.endsWith('ing') || ASKS_POLITELY.test(before));
+    !isMusing && !SPEAKS_OF_ONESELF.test(before) && (!GERUND.test(verb) || ASKS_POLITELY.test(before));
   if (!isImperative || A_CONDITION.test(after)) return 'only spoken of';
 
   const openingOfTail = tail.slice(0, tail.indexOf(rest[0] ?? '') + 1);

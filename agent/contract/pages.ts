@@ -1,0 +1,16 @@
+/** The window's pages, by route. */
+export const PAGES = { overview: 'Overview', requests: 'Requests', jobs: 'Jobs', activity: 'Activity' };
+
+export const SETTINGS_TABS = [
+  'models',
+  'providers',
+  'servers',
+  'connections',
+  'places',
+  'tools',
+  'skills',
+  'notifications',
+  'safety',
+  'general',
+  'advanced',
+] as const;

@@ -1,0 +1,51 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { type AdminPolicy, adminPolicySchema, NO_POLICY, stricterOf } from '../contract/admin-policy.ts';
+import { messageOf } from '../contract/format.ts';
+import { describeIssues } from '../support/errors.ts';
+import { typedPath } from '../support/paths.ts';
+
+const ADMINISTRATORS = ['root', 'sudo', 'wheel', 'admin'];
+const WINDOWS_ADMINISTRATORS = 'S-1-5-32-544';
+
+function systemFile(): string {
+  if (process.platform === 'darwin') return '/Library/Application Support/Steward/policy.json';
+  if (process.platform === 'win32') return join(process.env.ProgramData ?? 'C:\\ProgramData', 'Steward', 'policy.json');
+  return '/etc/steward/policy.json';
+}
+
+function askSystem(): boolean {
+  const output = (program: string, ...args: string[]): string => execFileSync(program, args, { encoding: 'utf8' });
+  // By whole paths: the search path is the user's own.
+  if (process.platform === 'win32')
+    return output('C:\\Windows\\System32\\whoami.exe', '/groups').includes(WINDOWS_ADMINISTRATORS);
+  const groups = output('/usr/bin/id', '-Gn').split(/\s+/);
+  return groups.some((group) => ADMINISTRATORS.includes(group));
+}
+
+let isAdministrator: boolean | undefined;
+
+function readFrom(path: string): AdminPolicy {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })) return NO_POLICY;
+    // trim() also drops a byte order mark.
+    const parsed = adminPolicySchema.safeParse(JSON.parse(readFileSync(path, 'utf8').trim() || '{}'));
+    if (parsed.success) return parsed.data;
+    throw new Error(describeIssues(parsed.error));
+  } catch (error) {
+    throw new Error(
+      `The administrator's policy in ${path} cannot be used: ${messageOf(error)}. Steward does nothing until an administrator has corrected it. It has to be JSON in UTF-8 that every account can read.`,
+    );
+  }
+}
+
+/** Throws if this account may not use Steward. STEWARD_POLICY adds a file to the system's, and never replaces it. */
+export function readAdminPolicy(): AdminPolicy {
+  const extra = process.env.STEWARD_POLICY?.trim();
+  const policy = [systemFile(), ...(extra ? [typedPath(extra)] : [])].map(readFrom).reduce(stricterOf);
+  if (!policy.administratorsOnly) return policy;
+  isAdministrator ??= askSystem();
+  if (!isAdministrator) throw new Error('On this computer, only administrators may use Steward. Ask one of them.');
+  return policy;
+}

@@ -1,0 +1,35 @@
+import type { Tier } from '../contract/change.ts';
+import type { Mode } from '../contract/settings.ts';
+import type { Abilities } from '../contract/state.ts';
+import { decide } from '../policy/decide.ts';
+import type { Steward } from '../steward.ts';
+import { changesSomething, switchesOf } from '../tools/tool.ts';
+
+/** What a chat can do just now. The policy itself is asked, so this cannot drift from what it would decide. */
+export function abilitiesOf({ settings: file, toolbox, grants }: Steward, mode: Mode, chatId?: string): Abilities {
+  const settings = file.read();
+  const held = grants.heldBy(chatId, settings);
+  const context = {
+    ...held,
+    mode,
+    readOnly: settings.readOnly,
+    families: settings.families,
+    isOff: !settings.assistant,
+  };
+  const refusalOf = (tier: Tier, switches: string[]): string | undefined => {
+    const decision = decide({ tool: '', tier, switches, targets: [] }, context);
+    return decision.verdict === 'deny' ? decision.reason : undefined;
+  };
+  const usable = toolbox.tools.filter((tool) => !refusalOf(tool.tier, switchesOf(tool)));
+  const familiesOf = (tools: typeof usable): string[] => [
+    ...new Set(tools.flatMap((tool) => switchesOf(tool).slice(0, 1))),
+  ];
+  const grantable = new Set(usable.filter(({ tier }) => tier === 'change').map(({ name }) => name));
+  return {
+    reads: familiesOf(usable.filter((tool) => !changesSomething(tool))),
+    changes: familiesOf(usable.filter(changesSomething)),
+    unasked: held.grants.filter(({ tool }) => grantable.has(tool)).map(({ tool, target }) => ({ tool, target })),
+    hosts: settings.assistant ? held.hosts.map(({ host }) => host) : [],
+    noChangesBecause: refusalOf('change', []),
+  };
+}

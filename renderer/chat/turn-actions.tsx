@@ -1,0 +1,38 @@
+import { Check, Copy, Pencil, RotateCw } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import type { Turn } from '../../agent/contract/turn.ts';
+import { answerOf } from '../../agent/contract/turn.ts';
+import { showFailure } from '../state/bridge.ts';
+import { editDraft, useDrafts } from '../state/drafts.ts';
+import { IconButton } from '../ui/inputs.tsx';
+import { ask } from './ask.ts';
+
+function CopyButton({ text }: { text: string }): ReactElement {
+  const [isCopied, setCopied] = useState(false);
+  return (
+    <IconButton
+      icon={isCopied ? Check : Copy}
+      label={isCopied ? 'Copied' : 'Copy the answer'}
+      onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true), showFailure)}
+      onBlur={() => setCopied(false)}
+    />
+  );
+}
+
+export function TurnActions({ turn, isLatest }: { turn: Turn; isLatest: boolean }): ReactElement {
+  const { id, chatId, question, isFollowUp } = turn;
+  const answer = answerOf(turn);
+  const edit = (): void => {
+    const typed = useDrafts.getState()[chatId]?.text;
+    editDraft(chatId, { text: typed && typed !== question ? `${question}\n${typed}` : question, redoes: id });
+  };
+  return (
+    <div className="turn-actions inline tight">
+      {answer && <CopyButton text={answer} />}
+      {!isFollowUp && <IconButton icon={Pencil} label="Edit and resend" onClick={edit} />}
+      {!isFollowUp && isLatest && (
+        <IconButton icon={RotateCw} label="Answer anew" onClick={() => ask(question, chatId, { redoes: id })} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,139 @@
+import { Command } from 'cmdk';
+import { ArrowRight, CornerDownLeft, type LucideIcon, MessageSquare } from 'lucide-react';
+import { type ReactElement, type ReactNode, useEffect, useState } from 'react';
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import { capitalize, holdsWords } from '../../agent/contract/format.ts';
+import { PAGES, SETTINGS_TABS } from '../../agent/contract/pages.ts';
+import type { Chat, ChatHit } from '../../agent/contract/turn.ts';
+import { askAnew } from '../chat/ask.ts';
+import { useApp } from '../state/app.ts';
+import { send, showFailure } from '../state/bridge.ts';
+import { LISTED, ownChats } from '../state/chat-list.ts';
+import { Modal } from '../ui/modal.tsx';
+import { timeText } from '../ui/time.ts';
+
+interface Entry {
+  route: string;
+  title: string;
+  about?: string;
+  icon: LucideIcon;
+}
+
+const SHOWN = 8;
+const REMEMBERED = 4;
+const ASKING = /^(?:=|ask(?:\s|$))(.*)$/is;
+
+const PLACES: Entry[] = Object.entries({
+  chat: 'New chat',
+  ...PAGES,
+  ...Object.fromEntries(SETTINGS_TABS.map((tab) => [`settings/${tab}`, `Settings: ${capitalize(tab)}`])),
+}).map(([route, title]) => ({ route, title, icon: ArrowRight }));
+
+const useOpen = create(() => false);
+/** Only routes are remembered, never what was typed. */
+const useRecent = create<{ routes: string[] }>()(persist(() => ({ routes: [] as string[] }), { name: 'palette' }));
+
+export const openPalette = (): void => useOpen.setState(true);
+const close = (): void => useOpen.setState(false);
+
+function visit(route: string): void {
+  useRecent.setState(({ routes }) => ({ routes: [...new Set([route, ...routes])].slice(0, REMEMBERED) }));
+  location.hash = route;
+  close();
+}
+
+const entryOf = ({ id, title, updatedAt }: Chat): Entry => ({
+  route: `chat/${id}`,
+  title,
+  about: timeText(updatedAt),
+  icon: MessageSquare,
+});
+
+function useHits(text: string): ChatHit[] {
+  const [found, setFound] = useState({ text, hits: [] as ChatHit[] });
+  useEffect(
+    () => void send('chat.search', { text: text.slice(0, 200) }).then((hits) => setFound({ text, hits }), showFailure),
+    [text],
+  );
+  return text ? found.hits : [];
+}
+
+const Group = ({ heading, entries }: { heading: string; entries: Entry[] }): ReactNode =>
+  entries.length > 0 && (
+    <Command.Group heading={heading}>
+      {entries.map(({ route, title, about, icon: Icon }) => (
+        <Command.Item key={route} value={`${heading} ${route}`} onSelect={() => visit(route)}>
+          <Icon />
+          <span className="clipped">{title}</span>
+          <span className="grow clipped muted">{about}</span>
+        </Command.Item>
+      ))}
+    </Command.Group>
+  );
+
+function Found({ text }: { text: string }): ReactElement {
+  const chats = useApp((app) => app.chats);
+  const hits = useHits(text);
+  const named = chats.filter(({ title }) => holdsWords(title, text));
+  const said = hits.flatMap(({ chatId, passage }) => {
+    const chat = chats.find(({ id }) => id === chatId);
+    return chat && !named.includes(chat) ? [{ ...entryOf(chat), about: passage }] : [];
+  });
+  return (
+    <>
+      <Group heading="Pages" entries={PLACES.filter(({ title }) => holdsWords(title, text))} />
+      <Group heading="Chats" entries={[...named.slice(0, LISTED).map(entryOf), ...said]} />
+    </>
+  );
+}
+
+function Entries({ typed }: { typed: string }): ReactElement {
+  const app = useApp();
+  const { routes } = useRecent();
+  const question = ASKING.exec(typed)?.[1]?.trim();
+  const latest = ownChats(app)
+    .sort((a, b) => b.updatedAt - a.updatedAt)
+    .slice(0, SHOWN)
+    .map(entryOf);
+  if (question === '') return <Group heading="Latest chats" entries={latest} />;
+  if (!typed) {
+    const all = [...PLACES, ...app.chats.map(entryOf)];
+    return (
+      <>
+        <Group heading="Recent" entries={routes.flatMap((route) => all.filter((entry) => entry.route === route))} />
+        <Group heading="Pages" entries={PLACES} />
+      </>
+    );
+  }
+  const askIt = (): void => {
+    void askAnew(question ?? typed);
+    close();
+  };
+  return (
+    <>
+      {question === undefined && <Found text={typed} />}
+      <Command.Item value="ask" onSelect={askIt}>
+        <CornerDownLeft />
+        <span className="clipped">Ask Steward: {question ?? typed}</span>
+      </Command.Item>
+    </>
+  );
+}
+
+function Dialog(): ReactElement {
+  const [typed, setTyped] = useState('');
+  return (
+    <Modal className="palette" aria-label="Search or ask" onClose={close}>
+      <Command label="Search or ask" shouldFilter={false} loop>
+        <Command.Input placeholder="Search pages and chats, or type = to ask" value={typed} onValueChange={setTyped} />
+        <Command.List label="Results">
+          <Command.Empty className="padded muted">There are no chats yet. Type your question.</Command.Empty>
+          <Entries typed={typed.trim()} />
+        </Command.List>
+      </Command>
+    </Modal>
+  );
+}
+
+export const Palette = (): ReactNode => useOpen() && <Dialog />;

@@ -1,0 +1,35 @@
+import { keysIn } from '../../agent/contract/secret-shapes.ts';
+import { send } from '../state/bridge.ts';
+import { Form } from '../ui/inputs.tsx';
+import { useTask } from '../ui/use-task.ts';
+import './shell.css';
+import { type ReactElement, useState } from 'react';
+
+/** All of the small window that the global shortcut opens. The answer, and any card, comes in the main one. */
+export function QuickAsk(): ReactElement {
+  const [text, setText] = useState('');
+  const [{ error }, track] = useTask();
+  const holdsKey = keysIn(text).length > 0;
+  const submit = (): void => {
+    if (text.trim() && !holdsKey) track(send('chat.send', { text, mode: 'execute' }));
+  };
+  const problem = holdsKey ? 'That looks like a key or a password. Take it out, or ask in the main window.' : error;
+  return (
+    <main className="quick-ask">
+      <Form onSubmit={submit}>
+        <input
+          aria-label="Question"
+          placeholder="Ask Steward"
+          // biome-ignore lint/a11y/noAutofocus: the window holds nothing else
+          autoFocus
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          onKeyDown={({ key }) => key === 'Escape' && window.close()}
+        />
+      </Form>
+      <p role="status" className={problem ? 'toned critical' : 'muted'}>
+        {problem ?? 'Enter asks in a new chat. Esc closes.'}
+      </p>
+    </main>
+  );
+}

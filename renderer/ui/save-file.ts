@@ -1,0 +1,6 @@
+/** Electron asks where to save a download. */
+export function saveFile(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text]));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
