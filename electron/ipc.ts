@@ -1,11 +1,20 @@
 import { ipcMain } from 'electron';
+import type { CommandResult } from '../agent/contract/commands.ts';
 import type { Dispatch } from '../agent/view/commands.ts';
 import { COMMAND_CHANNEL } from './channels.ts';
+import type { QuickAsk } from './quick-ask.ts';
 import type { MainWindow } from './window.ts';
 
-/** The one gateway from the window to the agent. */
-export function answerCommands(window: MainWindow, dispatch: Dispatch): void {
-  ipcMain.handle(COMMAND_CHANNEL, ({ senderFrame }, name, input) =>
-    window.owns(senderFrame) ? dispatch(name, input) : { ok: false, error: "Only Steward's own window may ask that." },
-  );
+/** The one gateway from the windows to the agent. The quick-ask window may ask a question, and nothing else. */
+export function answerCommands(window: MainWindow, quickAsk: QuickAsk, agent: Promise<Dispatch>): void {
+  ipcMain.handle(COMMAND_CHANNEL, async ({ senderFrame }, name, input) => {
+    const isQuick = quickAsk.owns(senderFrame) && name === 'chat.send';
+    if (!isQuick && !window.owns(senderFrame)) return { ok: false, error: "Only Steward's own window may ask that." };
+    const reply = await (await agent)(name, input);
+    if (isQuick && reply.ok) {
+      window.show(`#chat/${(reply.value as CommandResult<'chat.send'>).chatId}`);
+      quickAsk.close();
+    }
+    return reply;
+  });
 }

@@ -1,27 +1,46 @@
-import { Menu, type MenuItemConstructorOptions, type WebContents } from 'electron';
+import { Menu, type MenuItemConstructorOptions, shell } from 'electron';
+import { PAGES } from '../agent/contract/pages.ts';
+import type { QuickAsk } from './quick-ask.ts';
+import type { MainWindow } from './window.ts';
 
-export function installMenu(): void {
+const SEPARATOR = { type: 'separator' } as const;
+
+export function installMenu(window: MainWindow, quickAsk: QuickAsk, home: string): void {
+  const isMac = process.platform === 'darwin';
+  const opening = (label: string, route: string, key: string): MenuItemConstructorOptions => ({
+    label,
+    accelerator: `CommandOrControl+${key}`,
+    click: () => window.show(`#${route}`),
+  });
+  const file: MenuItemConstructorOptions[] = [
+    opening('New Chat', 'chat', 'N'),
+    { label: 'Quick Ask', click: () => quickAsk.toggle() },
+    opening('Settings', 'settings', ','),
+    SEPARATOR,
+    { role: 'close' },
+    ...(isMac ? [] : [{ role: 'quit' } as const]),
+  ];
   const view: MenuItemConstructorOptions[] = [
+    ...Object.entries(PAGES).map(([route, label], at) => opening(label, route, String(at + 1))),
+    SEPARATOR,
     { role: 'reload' },
-    { type: 'separator' },
     { role: 'resetZoom' },
     { role: 'zoomIn' },
     { role: 'zoomOut' },
     { role: 'togglefullscreen' },
   ];
+  const help: MenuItemConstructorOptions[] = [
+    { label: 'Open the Data Folder', click: () => void shell.openPath(home) },
+    ...(isMac ? [] : [{ role: 'about' } as const]),
+  ];
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
-      process.platform === 'darwin' ? { role: 'appMenu' } : { role: 'fileMenu' },
+      ...(isMac ? [{ role: 'appMenu' } as const] : []),
+      { label: 'File', submenu: file },
       { role: 'editMenu' },
       { label: 'View', submenu: view },
       { role: 'windowMenu' },
+      { role: 'help', submenu: help },
     ]),
   );
-}
-
-export function addContextMenu(page: WebContents): void {
-  page.on('context-menu', (_, { isEditable, selectionText }) => {
-    if (isEditable) Menu.buildFromTemplate([{ role: 'cut' }, { role: 'copy' }, { role: 'paste' }]).popup();
-    else if (selectionText) Menu.buildFromTemplate([{ role: 'copy' }]).popup();
-  });
 }

@@ -10,7 +10,7 @@ export const DEBIAN_PACKAGES = {
   lab: ['docker.io', 'busybox-static', 'iproute2'],
   servers: ['mmdebstrap', 'docker-registry', 'openssh-client', 'openssl', 'restic'],
   benchmarks: ['jdupes'],
-  desktop: ['xvfb', 'dbus-x11', 'gnome-keyring', 'libsecret-tools', 'dunst', 'fonts-inter'],
+  desktop: ['xvfb', 'dbus-x11', 'gnome-keyring', 'libsecret-tools', 'dunst', 'xdotool', 'fonts-inter'],
   compiler: ['cmake', 'g++', 'make', 'git'],
 };
 

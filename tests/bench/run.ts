@@ -1,29 +1,20 @@
-import { join } from 'node:path';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { typedPath } from '../../agent/support/paths.ts';
 import { bundle } from '../../build/bundle.ts';
-import { startEngine } from '../../build/lab/engine.ts';
-import { Lab } from '../../build/lab/lab.ts';
 import { DEBIAN_PACKAGES, ensureDebianPackages } from '../../build/setup/debian.ts';
-import { ensureLlamaBench } from '../../build/setup/llama-bench.ts';
-import { prepareModel } from '../../build/setup/model.ts';
-import { startOllama } from '../../build/setup/ollama.ts';
-import { launchApp } from '../support/app.ts';
 import { startDesktop } from '../support/desktop.ts';
-import { llamaBenchSpeed, ollamaSpeed } from './rivals.ts';
-import { median } from './samples.ts';
-import { measureWindow } from './window.ts';
+import { measureApp } from './app.ts';
+import { measureModel } from './model.ts';
 
 const options = new Command('npm run bench --')
+  .addOption(new Option('--only <part>', 'leave the other out').choices(['app', 'model']))
   .option('--gguf <file>', 'another model than SmolLM2-1.7B', (path) => typedPath(path, process.env.INIT_CWD))
-  .option('--rounds <count>', 'how often each engine is timed', Number, 7)
+  .option('--rounds <count>', 'how often each engine, and each launch, is timed', Number, 7)
   .parse()
   .opts();
 
 const missing = await ensureDebianPackages(Object.values(DEBIAN_PACKAGES).flat());
 if (missing) throw new Error(`The benchmark cannot start: ${missing}`);
-const gguf = options.gguf ?? (await prepareModel());
-const llamaBench = await ensureLlamaBench();
 await bundle();
 
 const rows = [];
@@ -33,57 +24,13 @@ function report(measure, value, target, detail) {
   rows.push({ measure, value: Number(value.toPrecision(3)), target, holds, detail });
 }
 
-await using services = new AsyncDisposableStack();
-const serving = async (starting) => services.adopt(await starting, (service) => service.stop());
-const engine = await serving(startEngine());
-const desktop = await serving(startDesktop());
-const ollama = await serving(startOllama(engine.folder));
-await ollama.create('bench', gguf);
-await new Lab(engine.folder).seed({ jellyfin: 'out_of_memory', paperless: 'permission_denied', pihole: 'healthy' });
-const env = { DOCKER_HOST: engine.address, STEWARD_HOME: join(engine.folder, 'steward'), STEWARD_GGUF: gguf };
-const app = services.adopt(await launchApp({ ...desktop.env, ...env }), ({ electron }) => electron.close());
-const inApp = (name, argument) =>
-  app.electron.evaluate(
-    (_, call) => process.getBuiltinModule('module').createRequire(call.file)(call.file)[call.name](call.argument),
-    { file: join(import.meta.dirname, 'in-app.ts'), name, argument },
-  );
-
-// The engines take turns, so that a noisy neighbour slows each of them alike.
-const rounds = [];
-while (rounds.length < options.rounds) {
-  const steward = await inApp('speed');
-  rounds.push({
-    steward,
-    'llama-bench': llamaBenchSpeed(llamaBench, gguf, steward.threads),
-    Ollama: await ollamaSpeed(ollama, 'bench', steward.threads),
-  });
+const desktop = await startDesktop();
+try {
+  if (options.only !== 'model') await measureApp(desktop, options.rounds, report);
+  if (options.only !== 'app') await measureModel(desktop, options.rounds, report, options.gguf);
+} finally {
+  await desktop.stop();
 }
-await ollama.stop();
-const speedOf = (name, task) => median(rounds.map((round) => round[name][task]));
-for (const [rival, task, target] of [
-  ['llama-bench', 'reading', '≥ 0.9'],
-  ['llama-bench', 'writing', '≥ 0.9'],
-  ['Ollama', 'reading', '≥ 2'],
-  ['Ollama', 'writing', '≥ 1.25'],
-]) {
-  const ratio = median(rounds.map((round) => round.steward[task] / round[rival][task]));
-  const speeds = ['steward', rival].map((name) => speedOf(name, task).toFixed(1));
-  report(`${task} ÷ ${rival}`, ratio, target, `${speeds.join(' against ')} tokens a second`);
-}
-
-for (const kind of ['tool-calling', 'guided']) {
-  const { cold, saved, tokens } = await inApp('firstToken', kind);
-  const times = `${cold.toFixed(2)} s against ${saved.toFixed(2)} s, ${tokens} tokens`;
-  report(`first token, no prefix ÷ saved, ${kind}`, cold / saved, '≥ 10', times);
-  const { evaluated, fresh } = await inApp('tokensInChat', kind);
-  report(`tokens evaluated ÷ new, ${kind}`, evaluated / fresh, '≤ 1.15', `${evaluated} of ${fresh}`);
-}
-await inApp('unload');
-
-const { findingMs, stallMs } = await measureWindow(app);
-const inTokens = (findingMs / 1000) * speedOf('steward', 'writing');
-report('question to finding, in tokens written', inTokens, '≤ 25', `${findingMs.toFixed(0)} ms`);
-report('longest stall of the main process', stallMs, '≤ 50', 'ms');
 
 console.table(rows);
 process.exitCode = rows.every(({ holds }) => holds) ? 0 : 1;

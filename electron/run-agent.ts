@@ -1,0 +1,43 @@
+import { app } from 'electron';
+import { waitingIn } from '../agent/contract/proposal.ts';
+import { Steward } from '../agent/steward.ts';
+import { StatePublisher } from '../agent/view/app-state.ts';
+import type { Dispatch } from '../agent/view/commands.ts';
+import { commandDispatcher } from '../agent/view/commands.ts';
+import { desktopFollower } from './desktop-settings.ts';
+import { Announcer } from './notifications.ts';
+import { desktopPorts } from './ports.ts';
+import type { QuickAsk } from './quick-ask.ts';
+import { StewardTray } from './tray.ts';
+import type { MainWindow } from './window.ts';
+
+/** Starts the agent, and keeps the windows, the tray and the notifications in step with it until Steward quits. */
+export function runAgent(home: string, window: MainWindow, quickAsk: QuickAsk): Dispatch {
+  const steward = new Steward(desktopPorts(home));
+  const state = new StatePublisher(steward);
+  const tray = new StewardTray(window);
+  const announcer = new Announcer(window);
+  const followDesktop = desktopFollower(quickAsk);
+
+  steward.events.listen((event) => {
+    window.send(event);
+    if (event.type !== 'state.changed') return;
+    const { requests, proposals, notices, watch, settings } = event.state;
+    const { notify, watch: watching, desktop } = steward.settings.readIfSound() ?? {};
+    if (settings && desktop) state.setDesktopProblem(followDesktop(desktop));
+    if (notices) announcer.tell(notices, { isWanted: notify?.desktop ?? true });
+    if (!(requests || proposals || watch || settings)) return;
+    const waiting = waitingIn({ requests: steward.requests.pending(), proposals: steward.proposals.list() });
+    tray.show(waiting, watching?.on ? steward.watch.state() : undefined);
+    announcer.update(waiting);
+  });
+  void state.publishAll();
+  steward.keepSchedule(console.error);
+
+  app.on('will-quit', (event) => event.preventDefault());
+  app.once('will-quit', () => {
+    state.close();
+    void steward.close().finally(() => app.exit());
+  });
+  return commandDispatcher(steward, state);
+}

@@ -1,0 +1,133 @@
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { revealHidden } from '../../agent/contract/format.ts';
+import { MIGRATIONS } from '../../agent/store/migrations.ts';
+import { abilitiesOf } from '../../agent/view/abilities.ts';
+import { chatMarkdown } from '../../agent/view/chat-markdown.ts';
+import { call, say } from '../support/scripted-server.ts';
+import { scratchFolder, startScripted, startSteward } from '../support/steward.ts';
+
+const titles = ({ chats }) => chats.list().map(({ title }) => title);
+const writable = () => [{ name: 'Notes', path: scratchFolder(), access: 'writable' }];
+const createsDotfile = call('write_file', { path: 'Notes/.env', content: 'A=1' });
+
+test('a search finds questions and answers, whatever the case and accents, and forgets what is deleted', async () => {
+  const { steward, ask } = await startScripted([
+    [say('The Café share is full.')],
+    [say('Still the café.')],
+    [say('No.')],
+  ]);
+  const { chatId } = await ask('what about samba?');
+  await ask('and now?', { chatId });
+  await ask('is plex ok?');
+
+  expect(steward.chats.search(' CAFE ')).toEqual([{ chatId, passage: 'and now? Still the café.' }]);
+  expect(steward.chats.search('sam ful')).toHaveLength(1);
+  for (const odd of ['"', 'a AND', 'NEAR(', 'text:*', '']) expect(steward.chats.search(`zzz${odd}`)).toEqual([]);
+  await steward.conversations.delete(chatId);
+  expect(steward.chats.search('cafe')).toEqual([]);
+  expect(steward.chats.search('plex')).toHaveLength(1);
+});
+
+test('chats from before the search index open whole, and are found', () => {
+  const home = scratchFolder();
+  const old = new DatabaseSync(join(home, 'steward.db'));
+  const turn = { id: 't', chatId: 'c', question: 'why?', rounds: [{ text: 'The pool is degraded.' }] };
+  old.exec(
+    `${MIGRATIONS.slice(0, 5).join('')} PRAGMA user_version = 5; INSERT INTO chats VALUES ('c', 'why?', 'plan', 1)`,
+  );
+  old.prepare("INSERT INTO turns (id, chat_id, body) VALUES ('t', 'c', ?)").run(JSON.stringify(turn));
+  old.close();
+  const { chats } = startSteward({ home }).steward;
+  expect(chats.turns('c')).toEqual([turn]);
+  expect(chats.search('degraded')).toMatchObject([{ chatId: 'c' }]);
+});
+
+test('chats past either limit go, but none that is pinned, running or waiting', async () => {
+  const proposes = call('propose_change', {
+    tool: 'write_file',
+    args: { path: 'Notes/.env', content: 'A=1' },
+    why: 'So.',
+  });
+  const { steward, ask, server, next } = await startScripted([[say('a')], [proposes], [say('b')], [createsDotfile]], {
+    settings: { history: { chats: 2, days: 90 }, places: writable() },
+  });
+  steward.chats.pin((await ask('pinned')).chatId, true);
+  await ask('proposed');
+  const opened = next('request.opened');
+  void ask('running');
+  await opened;
+  server.replies.push([say('1')], [say('2')], [say('3')]);
+  for (const text of ['first', 'second', 'third']) await ask(text);
+  expect(titles(steward)).toEqual(['third', 'second', 'running', 'proposed', 'pinned']);
+
+  const now = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 91 * 86_400_000);
+  onTestFinished(() => now.mockRestore());
+  steward.chats.prune(steward.settings.read().history);
+  expect(titles(steward)).toEqual(['running', 'proposed', 'pinned']);
+});
+
+test('a retry takes the place of an answer that only read, once it has one of its own', async () => {
+  const { steward, ask, server } = await startScripted([[say('Poor.')], 400, [say('Better.')]]);
+  const { chatId, id } = await ask('how?');
+  await ask('how?', { chatId, redoes: id });
+  expect(steward.chats.turns(chatId)).toMatchObject([{ id }]);
+  await ask('how, exactly?', { chatId, redoes: id });
+  expect(steward.chats.turns(chatId)).toMatchObject([{ question: 'how, exactly?' }]);
+  expect(JSON.stringify(server.requests.at(-1))).not.toContain('Poor.');
+});
+
+test('a retry never makes a chat forget a change', async () => {
+  const { steward, ask, answerAll } = await startScripted([[createsDotfile], [say('Done.')], [say('Done already.')]], {
+    settings: { places: writable() },
+  });
+  answerAll({ type: 'approve' });
+  const { chatId, id } = await ask('write it');
+  await ask('write it', { chatId, redoes: id });
+  expect(steward.chats.turns(chatId)).toHaveLength(2);
+});
+
+test('an export holds the findings, and nothing that a viewer would fetch or run', () => {
+  const finding = { summary: 'x <b> is down', evidence: ['```', '<script>'] };
+  const step = { label: 'Diagnose x', status: 'done', result: { findings: [finding] } };
+  const text = 'See ![](https://a.example/1) <img src=x>\n\n```sh\ncat <file\n```';
+  const markdown = chatMarkdown('A # chat', [
+    { question: 'why\n# so?', startedAt: 0, rounds: [{ text, steps: [step] }] },
+  ]);
+  expect(markdown).toContain('> why\n> \\# so?');
+  expect(markdown).toContain('**Finding:** x \\<b\\> is down\n\n````\n```\n<script>\n````');
+  expect(markdown).toContain('See \\![](https://a.example/1) \\<img src=x>\n\n```sh\ncat <file\n```');
+});
+
+test('switched off, the assistant takes no question and no call but your own', async () => {
+  const { steward, ask, call: run } = startSteward({ settings: { assistant: false, places: writable() } });
+  expect(() => ask('hello')).toThrow('switched off');
+  for (const askedBy of ['chat 1', 'job nightly', 'MCP client editor'])
+    expect(await run('list_files', { path: 'Notes' }, { askedBy })).toMatchObject({ status: 'refused' });
+  expect(await run('list_files', { path: 'Notes' })).toMatchObject({ status: 'done' });
+  expect(abilitiesOf(steward, 'execute')).toMatchObject({ reads: [], changes: [], unasked: [] });
+});
+
+test('what a chat can do follows the switches, the grants and the mode', () => {
+  const grants = [{ tool: 'app_action', target: 'plex' }, { tool: 'back_up' }];
+  const { steward } = startSteward({
+    settings: { families: { users: 'off', backups: 'read', files: 'read' }, grants },
+  });
+  const { reads, changes, unasked } = abilitiesOf(steward, 'execute');
+  expect([reads, changes].map((each) => ['apps', 'backups', 'users'].filter((name) => each.includes(name)))).toEqual([
+    ['apps', 'backups'],
+    ['apps'],
+  ]);
+  expect(unasked).toEqual([grants[0]]);
+  expect(abilitiesOf(steward, 'plan')).toMatchObject({
+    changes: [],
+    noChangesBecause: expect.stringContaining('Plan'),
+  });
+});
+
+test('every character that cannot be seen is spelt out, and ordinary text is not', () => {
+  for (const code of [0x202e, 0x200b, 0x2028, 0x3164, 0x34f, 0xfe0f, 0xe0041, 0x1b, 0xd])
+    expect(revealHidden(`a${String.fromCodePoint(code)}`)).toMatch(/^a‹U\+[\dA-F]+›$/);
+  expect(revealHidden('é ❤️\n\t日本')).toBe('é ❤️\n\t日本');
+});
