@@ -103,7 +103,7 @@ function WatchSection(): ReactElement {
       title="Watch"
       about="Runs the checks on a timer, with no model and no tokens. It tells you once when something goes wrong, and once when it clears."
     >
-      <div className="panel">
+      <div className="panel rows">
         <SwitchRow
           label="Watch my servers"
           about={watch.on ? looked : undefined}
@@ -158,7 +158,7 @@ export function JobsScreen(): ReactElement {
       <WatchSection />
       <Section title="Latest notifications">
         {notices.length > 0 && (
-          <div className="panel">
+          <div className="panel rows">
             {notices.map(({ id, at, title, text, problem }) => (
               <Row
                 key={id}

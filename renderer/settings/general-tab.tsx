@@ -40,7 +40,14 @@ function Desktop(): ReactElement {
           onChange={(startAtLogin) => updateSettings({ desktop: { ...desktop, startAtLogin } })}
         />
         <Row title="Quick ask" about="Works from any program. Press new keys in the field, or Backspace for none.">
-          <input aria-label="Quick ask" readOnly value={desktop.shortcut} placeholder="None" onKeyDown={record} />
+          <input
+            aria-label="Quick ask"
+            size={14}
+            readOnly
+            value={desktop.shortcut}
+            placeholder="None"
+            onKeyDown={record}
+          />
         </Row>
       </div>
       <Failure of={desktopProblem} />

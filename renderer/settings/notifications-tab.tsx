@@ -24,7 +24,7 @@ export function NotificationsTab(): ReactElement {
   return (
     <>
       <Section title="Notifications" about="From jobs, Watch and the assistant. Only you can say where they go.">
-        <div className="panel">
+        <div className="panel rows">
           <SwitchRow
             label="Show them on this desktop"
             value={notify.desktop}

@@ -19,7 +19,7 @@ function Switches(): ReactElement {
       title="Tool families"
       about="These switches govern the assistant and every MCP client alike. That of a connection covers all of its families."
     >
-      <div className="panel">
+      <div className="panel rows">
         {families.map(({ name, holds, canChange }) => {
           const access = settings.families[name] ?? 'change';
           return (
@@ -58,7 +58,7 @@ function Tokens({ tokens, url }: { tokens: McpToken[]; url: string }): ReactElem
       2,
     );
   return (
-    <div className="panel">
+    <div className="panel rows">
       {tokens.map(({ name, access, usedAt }) => (
         <Row
           key={name}
@@ -126,7 +126,7 @@ export function ToolsTab(): ReactElement {
         title="Steward as an MCP server"
         about="Lets another program on this computer use your lab. Each change that it wants raises a card here, which only you can approve."
       >
-        <div className="panel">
+        <div className="panel rows">
           <SwitchRow
             label="Serve MCP"
             about={mcp.url ?? 'Nothing is listening.'}

@@ -51,12 +51,9 @@ const entryOf = ({ id, title, updatedAt }: Chat): Entry => ({
 });
 
 function useHits(text: string): ChatHit[] {
-  const [found, setFound] = useState({ text, hits: [] as ChatHit[] });
-  useEffect(
-    () => void send('chat.search', { text: text.slice(0, 200) }).then((hits) => setFound({ text, hits }), showFailure),
-    [text],
-  );
-  return text ? found.hits : [];
+  const [hits, setHits] = useState<ChatHit[]>([]);
+  useEffect(() => void send('chat.search', { text: text.slice(0, 200) }).then(setHits, showFailure), [text]);
+  return hits;
 }
 
 const Group = ({ heading, entries }: { heading: string; entries: Entry[] }): ReactNode =>
@@ -72,6 +69,19 @@ const Group = ({ heading, entries }: { heading: string; entries: Entry[] }): Rea
     </Command.Group>
   );
 
+function AskItem({ question }: { question: string }): ReactElement {
+  const askIt = (): void => {
+    void askAnew(question);
+    close();
+  };
+  return (
+    <Command.Item value="ask" onSelect={askIt}>
+      <CornerDownLeft />
+      <span className="clipped">Ask Steward: {question}</span>
+    </Command.Item>
+  );
+}
+
 function Found({ text }: { text: string }): ReactElement {
   const chats = useApp((app) => app.chats);
   const hits = useHits(text);
@@ -84,6 +94,8 @@ function Found({ text }: { text: string }): ReactElement {
     <>
       <Group heading="Pages" entries={PLACES.filter(({ title }) => holdsWords(title, text))} />
       <Group heading="Chats" entries={[...named.slice(0, LISTED).map(entryOf), ...said]} />
+      {/* Drawn anew when passages arrive, which hands the selection to the first of them. */}
+      <AskItem key={Math.sign(said.length)} question={text} />
     </>
   );
 }
@@ -106,19 +118,7 @@ function Entries({ typed }: { typed: string }): ReactElement {
       </>
     );
   }
-  const askIt = (): void => {
-    void askAnew(question ?? typed);
-    close();
-  };
-  return (
-    <>
-      {question === undefined && <Found text={typed} />}
-      <Command.Item value="ask" onSelect={askIt}>
-        <CornerDownLeft />
-        <span className="clipped">Ask Steward: {question ?? typed}</span>
-      </Command.Item>
-    </>
-  );
+  return question ? <AskItem question={question} /> : <Found text={typed} />;
 }
 
 function Dialog(): ReactElement {

@@ -1,6 +1,9 @@
 import type { ComponentProps, ReactElement } from 'react';
 
-const asModal = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
+function asModal(dialog: HTMLDialogElement | null): void {
+  dialog?.showModal();
+  dialog?.querySelector('input')?.focus();
+}
 
 /** Open for as long as it is drawn. Esc, or a click beside it, calls `onClose`. */
 export const Modal = ({ className, ...props }: ComponentProps<'dialog'>): ReactElement => (

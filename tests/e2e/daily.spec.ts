@@ -96,7 +96,7 @@ test('chats are walked, searched, edited, renamed, pinned, exported and deleted'
   await page.keyboard.type('=');
   await expect(page.getByRole('option')).toHaveCount(2);
   await page.getByRole('combobox').fill('DEGRAD');
-  await expect(page.getByRole('option').first()).toContainText(/Attic: disks.*pool is degraded/);
+  await expect(page.getByRole('option', { selected: true })).toContainText(/Attic: disks.*pool is degraded/);
   await look(app, 'palette');
   await page.getByRole('combobox').fill('general');
   await page.keyboard.press('Enter');
