@@ -12,6 +12,16 @@ import { Facts } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
 import { Disclosure } from '../welcome/disclosure.tsx';
 
+/** The families whose own names would say little here. */
+const CALLED: Record<string, string> = {
+  core: 'health',
+  changes: 'past changes',
+  help: 'its manual',
+  users: 'accounts and shares',
+  places: 'Places',
+  web: 'web pages',
+};
+
 const listOf = (names: string[]): string => names.join(', ') || 'Nothing';
 
 function Panel({ chatId, mode }: { chatId?: string; mode: Mode }): ReactElement {
@@ -26,7 +36,7 @@ function Panel({ chatId, mode }: { chatId?: string; mode: Mode }): ReactElement 
   const closed = [...placesThatAre('closed'), ...policy.closedPlaces.map(({ name }) => name)];
   const withPlaces = (families: string[], places: string[]): string[] =>
     families.flatMap((family) =>
-      family !== 'files' ? [family] : places.length ? [`files in ${formatList(places)}`] : [],
+      family !== 'files' ? [CALLED[family] ?? family] : places.length ? [`files in ${formatList(places)}`] : [],
     );
   const writable = placesThatAre('writable');
   const granted = unasked

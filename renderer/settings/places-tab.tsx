@@ -3,8 +3,8 @@ import { type ReactElement, useState } from 'react';
 import type { Place } from '../../agent/contract/settings.ts';
 import { useApp, useServerLabels } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';
-import { Badge, Failure, type Tone } from '../ui/feedback.tsx';
-import { Button, Confirm, Field, Form, IconButton, Lockable, Options } from '../ui/inputs.tsx';
+import { Badge, type Tone } from '../ui/feedback.tsx';
+import { Button, Confirm, Field, Form, IconButton, Lockable, Options, SaveOrCancel } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
 import { Repositories } from './repositories.tsx';
@@ -45,13 +45,7 @@ function PlaceForm({ saved, onDone }: { saved?: Place; onDone(): void }): ReactE
           </select>
         </label>
       </div>
-      <Failure of={error} />
-      <div className="actions">
-        <Button kind="primary" type="submit" disabled={isBusy}>
-          Save
-        </Button>
-        <Button onClick={onDone}>Cancel</Button>
-      </div>
+      <SaveOrCancel error={error} isBusy={isBusy} onCancel={onDone} />
     </Form>
   );
 }

@@ -2,8 +2,7 @@ import type { ReactElement } from 'react';
 import { PROVIDER_PRESETS, type ProviderKind } from '../../agent/contract/providers.ts';
 import type { ProviderStatus } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
-import { Failure } from '../ui/feedback.tsx';
-import { Button, Field, Form } from '../ui/inputs.tsx';
+import { Field, Form, SaveOrCancel } from '../ui/inputs.tsx';
 import { useTask } from '../ui/use-task.ts';
 
 interface Props {
@@ -73,13 +72,7 @@ export function ProviderForm({ kind, saved, onDone }: Props): ReactElement {
           hint="Optional. For a computer with no keychain."
         />
       </div>
-      <Failure of={error} />
-      <div className="actions">
-        <Button kind="primary" type="submit" disabled={isBusy}>
-          Save
-        </Button>
-        <Button onClick={onDone}>Cancel</Button>
-      </div>
+      <SaveOrCancel error={error} isBusy={isBusy} onCancel={onDone} />
     </Form>
   );
 }

@@ -2,7 +2,7 @@ import { ChevronRight, Lock, type LucideIcon } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { type ComponentProps, type FormEvent, type ReactElement, type ReactNode, useId } from 'react';
 import { LOCKED } from '../../agent/contract/admin-policy.ts';
-import { Badge } from './feedback.tsx';
+import { Badge, Failure } from './feedback.tsx';
 import { Row } from './layout.tsx';
 
 type ButtonProps = ComponentProps<'button'> & { kind?: 'primary' | 'danger' | 'quiet' };
@@ -148,6 +148,27 @@ export function Form({ onSubmit, ...props }: FormProps): ReactElement {
   };
   return <form onSubmit={submit} {...props} />;
 }
+
+/** The end of a form. */
+export const SaveOrCancel = ({
+  error,
+  isBusy,
+  onCancel,
+}: {
+  error?: string;
+  isBusy: boolean;
+  onCancel(): void;
+}): ReactElement => (
+  <>
+    <Failure of={error} />
+    <div className="actions">
+      <Button kind="primary" type="submit" disabled={isBusy}>
+        Save
+      </Button>
+      <Button onClick={onCancel}>Cancel</Button>
+    </div>
+  </>
+);
 
 /** A select's options, by value. */
 export const Options = ({ labels }: { labels: Record<string, string> }): ReactNode =>

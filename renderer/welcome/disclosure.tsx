@@ -11,7 +11,7 @@ export function Disclosure(): ReactElement {
   return (
     <p className="muted disclosure">
       {provider
-        ? `${provider.name}, at ${URL.parse(provider.baseUrl)?.host || provider.baseUrl}, receives ${WHAT_IS_SENT}. Passwords and keys that Steward recognises are taken out first.`
+        ? `${provider.name}, at ${URL.parse(provider.baseUrl)?.host || provider.baseUrl}, receives ${WHAT_IS_SENT}. Passwords and keys that Steward recognises are taken out of what it reads.`
         : 'Your questions are answered on this computer, and go to no provider.'}
     </p>
   );

@@ -5,6 +5,7 @@ import { lookAt, useGlances } from '../overview/glances.ts';
 import { ServerForm } from '../settings/server-form.tsx';
 import { useApp, useServerLabels } from '../state/app.ts';
 import { Button } from '../ui/inputs.tsx';
+import { Section } from '../ui/layout.tsx';
 import { Disclosure } from './disclosure.tsx';
 import './welcome.css';
 import { Check, Plus } from 'lucide-react';
@@ -38,7 +39,12 @@ export function Suggestions(): ReactElement {
     return (
       <div className="scroller">
         <div className="column">
-          <ServerForm saved={undefined} onSaved={() => setAdding(false)} onCancel={() => setAdding(false)} />
+          <Section
+            title="Add a server"
+            about="Any Linux server that you can log in to over SSH. Nothing is installed there."
+          >
+            <ServerForm saved={undefined} onSaved={() => setAdding(false)} onCancel={() => setAdding(false)} />
+          </Section>
         </div>
       </div>
     );

@@ -54,6 +54,8 @@ for (const [mix, sizeOf] of Object.entries(MIXES)) {
     const jdupes = () => promisify(execFile)('jdupes', ['-rq', root], { maxBuffer: 2 ** 30 });
     for (const [at, count] of COUNTS.entries()) {
       addFiles(root, COUNTS[at - 1] ?? 0, count, sizeOf);
+      // Else the first rounds would share the disk with the writing of these files.
+      await promisify(execFile)('sync');
       const theirs = (await jdupes()).stdout
         .split('\n\n')
         .filter(Boolean)

@@ -21,7 +21,7 @@ const PAGE_OF_FILE: Record<string, string> = {
   servers: 'settings/servers',
   skills: 'settings/skills',
 };
-const FOR_DEVELOPERS = ['architecture', 'figures', 'testing'];
+const FOR_DEVELOPERS = ['architecture', 'faults', 'figures', 'testing'];
 
 const COMMON = new Set(
   'a about an and any app are at be by can could do does for from get go have how i in is it its me my of on or our please should so steward tell that the their there these this to use want way we what when where which who why will with work would you your mean live find option setting set change turn switch make exactly explain'.split(
