@@ -10,9 +10,26 @@ const inDist = (name: string): { outDir: string; emptyOutDir: true } => ({
   emptyOutDir: true,
 });
 
-/** Builds the app into dist/. Packages stay outside the main bundle: node-llama-cpp finds its binaries by its own path. */
-export async function bundle(): Promise<void> {
+/** A program and the model's process. Packages stay outside it: node-llama-cpp finds its binaries by its own path. */
+function bundleAgent(name: string, entry: string): Promise<unknown> {
   const clientId = process.env.STEWARD_GITHUB_CLIENT_ID?.trim();
+  return build({
+    ...common,
+    root,
+    define: clientId ? { 'process.env.STEWARD_GITHUB_CLIENT_ID': JSON.stringify(clientId) } : {},
+    ssr: { external: true },
+    build: {
+      ...inDist(name),
+      ssr: true,
+      rolldownOptions: { input: [entry, 'agent/models/local/engine/model-process.ts'] },
+    },
+  });
+}
+
+export const bundleCommandLine = (): Promise<unknown> => bundleAgent('cli', 'agent/cli/main.ts');
+
+/** Builds the app into dist/. */
+export async function bundle(): Promise<void> {
   await Promise.all([
     build({
       ...common,
@@ -21,17 +38,7 @@ export async function bundle(): Promise<void> {
       plugins: [react()],
       build: { ...inDist('renderer'), chunkSizeWarningLimit: 1000 },
     }),
-    build({
-      ...common,
-      root,
-      define: clientId ? { 'process.env.STEWARD_GITHUB_CLIENT_ID': JSON.stringify(clientId) } : {},
-      ssr: { external: true },
-      build: {
-        ...inDist('main'),
-        ssr: true,
-        rolldownOptions: { input: ['electron/main.ts', 'agent/models/local/engine/model-process.ts'] },
-      },
-    }),
+    bundleAgent('main', 'electron/main.ts'),
     // A sandboxed preload has to be CommonJS.
     build({
       ...common,

@@ -2,13 +2,15 @@
 import { say } from './setup/cache.mjs';
 import { DEBIAN_PACKAGES, ensureDebianPackages, isDebian, isRoot } from './setup/debian.ts';
 import { ensurePackages } from './setup/packages.ts';
-import { run, runPackage } from './setup/processes.ts';
+import { root, run, runPackage } from './setup/processes.ts';
 
 const TASKS: Record<string, (args: string[]) => Promise<number>> = {
   start: async (args) => (await import('./launch.ts')).start(args),
   steward: async (args) => (await import('./launch.ts')).commandLine(args),
   demo: async (args) => (await import('./demo.ts')).demo(args),
   test: async (args) => (await import('./test.ts')).test(args),
+  package: async (args) => (await import('./package/package.ts')).makePackages(args),
+  'package:check': async (args) => (await import('./package/check.ts')).checkPackages(args),
   format: () => runPackage('@biomejs/biome', 'biome', ['check', '--write']),
   eval: (args) => run(process.execPath, ['tests/eval/run.ts', ...args]),
   bench: (args) => run(process.execPath, ['tests/bench/run.ts', ...args]),
@@ -21,7 +23,7 @@ const [name = '', ...args] = process.argv.slice(2);
 try {
   const task = TASKS[name];
   if (!task) throw new Error(`There is no task "${name}". There are: ${Object.keys(TASKS).join(', ')}.`);
-  await ensurePackages(async () => isRoot && isDebian && ensureDebianPackages(DEBIAN_PACKAGES.keychain));
+  await ensurePackages(root, async () => isRoot && isDebian && ensureDebianPackages(DEBIAN_PACKAGES.keychain));
   process.exitCode = await task(args);
 } catch (error) {
   say(error instanceof Error ? error.message : String(error));

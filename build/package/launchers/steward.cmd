@@ -1,0 +1,1 @@
+@"%~dp0..\node\bin\node.exe" --disable-warning=ExperimentalWarning "%~dp0..\dist\cli\main.js" %*

@@ -1,0 +1,42 @@
+import { cpSync, existsSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import lockfile from '../../package-lock.json' with { type: 'json' };
+import { root } from '../setup/processes.ts';
+
+const SYSTEM = ({ darwin: 'mac', win32: 'win' } as Record<string, string>)[process.platform] ?? process.platform;
+/** npm also installs builds for other processors, and 400 MB for a second version of CUDA, where Vulkan serves. */
+const WANTED_LLAMA = new RegExp(`^${SYSTEM}-${process.arch}(-metal|-vulkan|-cuda)?$`);
+
+const UNUSED = [
+  /\.(map|d\.[cm]?ts)$/,
+  // llama.cpp's source: Steward never compiles it.
+  /\/gitRelease\.bundle$/,
+  // node-gyp's leavings name this machine's folders.
+  /\/keytar\/build\/(?!Release(\/keytar\.node)?$)/,
+  // ssh2's optional accelerators fit only the Node that compiled them.
+  /\/ssh2\/lib\/protocol\/crypto\/build$/,
+  /\/(cpu-features|nan)$/,
+];
+
+function isWanted(path: string): boolean {
+  const isForeignLlama = /@node-llama-cpp\/[^/]+$/.test(path) && !WANTED_LLAMA.test(basename(path));
+  return !isForeignLlama && !UNUSED.some((pattern) => pattern.test(path));
+}
+
+/** Copies the packages that Steward needs at run time, for this platform and processor, into `folder`/node_modules. */
+export function copyModules(folder: string): void {
+  if (!existsSync(join(root, 'node_modules', 'keytar', 'build', 'Release', 'keytar.node')))
+    throw new Error(
+      'keytar is not built, so the package could not keep secrets in the keychain. ' +
+        'Install a C++ compiler (on Linux, libsecret-1-dev too), run "npm ci", and try again.',
+    );
+  for (const [path, entry] of Object.entries(lockfile.packages)) {
+    // Optional packages for other platforms are listed, and not installed.
+    if (!path || 'dev' in entry || !existsSync(join(root, path))) continue;
+    cpSync(join(root, path), join(folder, path), {
+      recursive: true,
+      // The lockfile lists nested packages by themselves.
+      filter: (source) => basename(source) !== 'node_modules' && isWanted(relative(root, source).replaceAll('\\', '/')),
+    });
+  }
+}

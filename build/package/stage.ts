@@ -1,0 +1,38 @@
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import manifest from '../../package.json' with { type: 'json' };
+import { bundle, bundleCommandLine } from '../bundle.ts';
+import { root } from '../setup/processes.ts';
+import { copyModules } from './modules.ts';
+import { copyNode } from './node.ts';
+import { STAGE } from './paths.ts';
+
+function copyWithManifest(paths: string[], folder: string): void {
+  const { name, productName, version, description, type, main } = manifest;
+  const { GITHUB_SERVER_URL, GITHUB_REPOSITORY } = process.env;
+  // electron-builder makes no deb without a home page.
+  const homepage = GITHUB_REPOSITORY ? `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}` : 'https://example.invalid';
+  const desktopName = 'steward-desktop.desktop';
+  for (const path of paths) cpSync(join(root, path), join(folder, path), { recursive: true });
+  writeFileSync(
+    join(folder, 'package.json'),
+    JSON.stringify({ name, productName, version, description, type, main, author: productName, homepage, desktopName }),
+  );
+}
+
+/** Lays out a package's content: `app` becomes the asar, and `resources` lies beside it. */
+export async function stage(): Promise<void> {
+  rmSync(STAGE, { recursive: true, force: true });
+  await Promise.all([bundle(), bundleCommandLine()]);
+
+  const app = join(STAGE, 'app');
+  copyWithManifest(['dist/main', 'dist/preload', 'dist/renderer', 'assets/icons'], app);
+  for (const checkoutOnly of ['node-path', 'model-process.js']) rmSync(join(app, 'dist', 'main', checkoutOnly));
+
+  const resources = join(STAGE, 'resources');
+  copyWithManifest(['dist/cli', 'docs', 'assets'], resources);
+  copyModules(resources);
+  copyNode(join(resources, 'node'));
+  const launcher = process.platform === 'win32' ? 'steward.cmd' : 'steward';
+  cpSync(join(import.meta.dirname, 'launchers', launcher), join(resources, 'bin', launcher));
+}
