@@ -48,6 +48,7 @@ deb:
   afterRemove: build/package/linux/postrm
   depends:
     - libasound2t64 | libasound2
+    - libc6 (>= 2.34)
     - libgbm1
     - libgtk-3-0t64 | libgtk-3-0
     - libnotify4

@@ -11,6 +11,8 @@ const UNUSED = [
   /\.(map|d\.[cm]?ts)$/,
   // llama.cpp's source: Steward never compiles it.
   /\/gitRelease\.bundle$/,
+  // An optional peer of node-llama-cpp, for its types.
+  /node_modules\/@?typescript(\/|$)/,
   // node-gyp's leavings name this machine's folders.
   /\/keytar\/build\/(?!Release(\/keytar\.node)?$)/,
   // ssh2's optional accelerators fit only the Node that compiled them.

@@ -1,5 +1,5 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { say } from '../setup/cache.mjs';
 import { isDebian } from '../setup/debian.ts';
 import { ensureElectron } from '../setup/electron.ts';
@@ -12,12 +12,16 @@ import { stage } from './stage.ts';
 const BUILDER = join(import.meta.dirname, 'builder');
 const ALL = '--installers';
 
-/** The same Electron that the tests run on, which also spares a second download. */
+/** conda-forge's graphics loaders name the build cache, and the default app is for running with no app at all. */
+const UNWANTED = /^(lib(EGL|GLESv2|vulkan)\.so.*|default_app\.asar)$/;
+
+/** electron-builder downloads the official Electron itself. Where that is out of reach, it is handed conda-forge's. */
 async function electronOptions(): Promise<string[]> {
   const binary = await ensureElectron();
-  const official = join(root, 'node_modules', 'electron', 'dist');
-  const folder = binary.startsWith(official) ? official : dirname(binary);
-  const version = readFileSync(join(folder, 'version'), 'utf8').trim().replace(/^v/, '');
+  if (binary.startsWith(join(root, 'node_modules'))) return [];
+  const folder = join(STAGE, 'electron');
+  cpSync(dirname(binary), folder, { recursive: true, filter: (path) => !UNWANTED.test(basename(path)) });
+  const version = readFileSync(join(folder, 'version'), 'utf8').trim();
   return [`--config.electronDist=${folder}`, `--config.electronVersion=${version}`];
 }
 
@@ -28,14 +32,13 @@ export async function makePackages(args: string[]): Promise<number> {
   const wantsInstallers = args.includes(ALL);
 
   await ensurePackages(BUILDER);
-  const electron = await electronOptions();
   rmSync(RELEASE, { recursive: true, force: true });
   await stage();
   const status = await run(process.execPath, [
     join(BUILDER, 'node_modules', 'electron-builder', 'cli.js'),
     `--config=${CONFIG}`,
     '--publish=never',
-    ...electron,
+    ...(await electronOptions()),
     ...(wantsInstallers ? [] : ['--dir']),
   ]);
   if (status !== 0) {

@@ -4,21 +4,26 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stop, waitUntil } from '../../build/setup/processes.ts';
 
-/** A desktop of its own: a display, a session bus, a real keychain and a real notification daemon. */
-export async function startDesktop() {
+/**
+ * A desktop of its own: a display, a session bus, a real keychain and a real notification daemon.
+ * `owner` is the `uid` and `gid` of another user to run it as.
+ */
+export async function startDesktop(owner = {}) {
   const folder = mkdtempSync('/tmp/steward-desktop-');
   const env = { ...process.env, NODE_OPTIONS: '', WAYLAND_DISPLAY: '', HOME: folder };
   for (const name of ['XDG_DATA_HOME', 'XDG_CONFIG_HOME', 'XDG_RUNTIME_DIR']) {
     env[name] = join(folder, name);
     mkdirSync(env[name], { mode: 0o700 });
   }
+  if (owner.uid) execFileSync('chown', ['-R', String(owner.uid), folder]);
   const children = [];
   const start = (program, ...args) => {
-    children.unshift(spawn(program, args, { env, stdio: ['pipe', 'pipe', 'ignore'] }));
+    children.unshift(spawn(program, args, { ...owner, env, stdio: ['pipe', 'pipe', 'ignore'] }));
     return children[0];
   };
   const firstLine = async ({ stdout }) => String(await once(stdout, 'data')).trim();
-  const run = (program, ...args) => execFileSync(program, args, { env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  const run = (program, ...args) =>
+    execFileSync(program, args, { ...owner, env, encoding: 'utf8', stdio: 'pipe' }).trim();
   const onBus = (name) =>
     waitUntil(name, async () =>
       run('dbus-send', '--print-reply', '--dest=org.freedesktop.DBus', '/', 'org.freedesktop.DBus.ListNames').includes(
