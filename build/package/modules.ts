@@ -8,7 +8,7 @@ const SYSTEM = ({ darwin: 'mac', win32: 'win' } as Record<string, string>)[proce
 const WANTED_LLAMA = new RegExp(`^${SYSTEM}-${process.arch}(-metal|-vulkan|-cuda)?$`);
 
 const UNUSED = [
-  /\.(map|d\.[cm]?ts)$/,
+  /\.(map|d\.[cm]?ts|cc|cpp|hh?)$/,
   // llama.cpp's source: Steward never compiles it.
   /\/gitRelease\.bundle$/,
   // An optional peer of node-llama-cpp, for its types.

@@ -12,7 +12,7 @@ export const DEBIAN_PACKAGES = {
   benchmarks: ['jdupes'],
   desktop: ['xvfb', 'dbus-x11', 'gnome-keyring', 'libsecret-tools', 'dunst', 'xdotool', 'fonts-inter'],
   compiler: ['cmake', 'g++', 'make', 'git'],
-  packages: ['desktop-file-utils', 'git'],
+  packages: ['desktop-file-utils', 'git', 'procps'],
 };
 
 export const isRoot = process.getuid?.() === 0;

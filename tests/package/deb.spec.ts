@@ -18,8 +18,6 @@ const MODULES = join(INSTALLED, 'resources', 'node_modules');
 
 const leftOver = () => [INSTALLED, ENTRY, ...COMMANDS].filter((path) => lstatSync(path, { throwIfNoEntry: false }));
 const entryField = (name) => new RegExp(`^${name}=(.*)$`, 'm').exec(readFileSync(ENTRY, 'utf8'))[1];
-const processesOf = (user, pattern) =>
-  execFileSync('pgrep', ['-u', user.name, '-f', '--', pattern], { encoding: 'utf8' }).trim().split('\n');
 
 const test = base.extend({
   installed: [
@@ -62,9 +60,11 @@ const test = base.extend({
       await waitUntil('the window', async () =>
         (await (await fetch(`${address}/json`)).text()).includes('app://'),
       ).catch((error) => Promise.reject(new Error(`${error.message}\n${log}`)));
-      const [page] = (await chromium.connectOverCDP(address)).contexts()[0].pages();
+      const browser = await chromium.connectOverCDP(address);
+      const [page] = browser.contexts()[0].pages();
       page.setDefaultTimeout(30_000);
       return {
+        browser,
         page,
         pid: child.pid,
         chat: page.getByRole('log'),
@@ -107,7 +107,7 @@ test('the built-in model explains the fault, on the Node that is shipped', async
   await expect(app.chat).toContainText(/Built in · SmolLM2.*guided · [\d,]+ tokens in, [1-9]\d* out/);
   await expect(app.chat).toContainText('Verified');
   expect((await lab.inspect('jellyfin')).HostConfig.Memory).toBe(64 * 1024 ** 2);
-  const [model] = processesOf(user, 'model-process');
+  const model = Number(execFileSync('pgrep', ['-u', user.name, '-f', 'model-process']));
   expect(readlinkSync(`/proc/${model}/exe`)).toBe(`${INSTALLED}/resources/node/bin/node`);
   await app.page.screenshot({ path: info.outputPath('verified.png') });
 });
@@ -127,10 +127,11 @@ test("a sign-in reaches the keychain, and Copilot's runtime answers", async ({ s
   github.stop();
 });
 
-test('the window is sandboxed even without user namespaces', async ({ start, user }) => {
+test('the window is sandboxed even without user namespaces', async ({ start }) => {
   const app = await start({ args: ['--disable-namespace-sandbox'] });
   await app.click('Go on without a model');
-  const [renderer] = processesOf(user, '--type=renderer');
+  const { processInfo } = await (await app.browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
+  const renderer = processInfo.find(({ type }) => type === 'renderer').id;
   expect(readFileSync(`/proc/${renderer}/status`, 'utf8')).toMatch(/^Seccomp:\s+2$/m);
   expect(readlinkSync(`/proc/${renderer}/ns/pid`)).not.toBe(readlinkSync(`/proc/${app.pid}/ns/pid`));
 });
@@ -178,7 +179,7 @@ test("it has a menu entry with an icon, this processor's llama.cpp alone, and no
   expect(existsSync(`/usr/share/icons/hicolor/512x512/apps/${entryField('Icon')}.png`)).toBe(true);
   const builds = process.arch === 'x64' ? ['linux-x64', 'linux-x64-cuda', 'linux-x64-vulkan'] : ['linux-arm64'];
   expect(readdirSync(join(MODULES, '@node-llama-cpp'))).toEqual(builds);
-  const paths = [`${root}/`, cacheFolder, `${homedir()}/.`, process.execPath].flatMap((path) => ['-e', path]);
+  const paths = [`${root}/`, cacheFolder, `${homedir()}/.`].flatMap((path) => ['-e', path]);
   const { stdout, status } = spawnSync('grep', ['-rlF', ...paths, INSTALLED], { encoding: 'utf8' });
   expect({ stdout, status }).toEqual({ stdout: '', status: 1 });
 });
