@@ -46,6 +46,7 @@ import { Redactor } from './policy/redactor.ts';
 import { Skills } from './skills/skills.ts';
 import { ChatStore } from './store/chats.ts';
 import { Database } from './store/database.ts';
+import { KeychainEntries } from './store/keychain-entries.ts';
 import { Lease } from './store/lease.ts';
 import { KnownModels } from './store/model-facts.ts';
 import { SentLog } from './store/sent.ts';
@@ -138,7 +139,7 @@ export class Steward {
     this.#closeOrphanedWork();
 
     const { chats, requests, proposals, audit } = this;
-    const secrets = new Secrets(keychain, (secret) => redactor.learn(secret));
+    const secrets = new Secrets(keychain, new KeychainEntries(this.#database), (secret) => redactor.learn(secret));
     this.servers = new Servers(home, this.settings, secrets, network);
     const homelab = new Homelab(this.servers, redactor);
     this.homelab = homelab;
@@ -321,8 +322,10 @@ export class Steward {
   }
 
   #closeOrphanedWork(): void {
-    closeOrphanedWork(this);
-    this.#jobRuns.endOrphans();
+    this.#database.eventually('orphans', () => {
+      closeOrphanedWork(this);
+      this.#jobRuns.endOrphans();
+    });
   }
 
   /** Tidies up after processes that have gone, and says whether any other process has changed anything. */

@@ -12,6 +12,7 @@ const TASKS: Record<string, (args: string[]) => Promise<number>> = {
   package: async (args) => (await import('./package/package.ts')).makePackages(args),
   'package:check': async (args) => (await import('./package/check.ts')).checkPackages(args),
   format: () => runPackage('@biomejs/biome', 'biome', ['check', '--write']),
+  stress: (args) => run(process.execPath, ['tests/stress/run.ts', ...args]),
   eval: (args) => run(process.execPath, ['tests/eval/run.ts', ...args]),
   bench: (args) => run(process.execPath, ['tests/bench/run.ts', ...args]),
   'bench:servers': () => run(process.execPath, ['tests/bench/servers.ts']),

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type AuditEntry, type AuditFilter, askerOf, endingOf, serversOf } from '../contract/audit.ts';
+import type { ToolCall } from '../contract/result.ts';
 import { isSameName } from '../contract/settings.ts';
 import type { Database } from '../store/database.ts';
 import { ORPHANED } from '../store/lease.ts';
@@ -11,6 +13,7 @@ export interface WayBack {
 }
 
 const SELECT = `SELECT json_set(body, '$.id', id, '$.canUndo', json(iif(way_back IS NULL, 'false', 'true'))) AS body FROM audit`;
+const IS_UNKNOWN = `body ->> 'outcome' = 'unknown'`;
 const READ_AT_ONCE = 500;
 
 const fits = (entry: AuditEntry, { asker, server, outcome, since = 0, until = Infinity }: AuditFilter): boolean =>
@@ -36,13 +39,32 @@ export class AuditLog {
     return this.#database.run('INSERT INTO audit (owner, body) VALUES (?, ?)', owner, body).id;
   }
 
-  conclude(id: number, outcome: AuditEntry['outcome'], outcomeSummary: string): void {
+  /** Returns why it is not on the disk yet, if it is not. */
+  conclude(id: number, outcome: AuditEntry['outcome'], outcomeSummary: string): string | undefined {
     const patch = JSON.stringify({ outcome, outcomeSummary });
-    this.#database.run('UPDATE audit SET owner = NULL, body = json_patch(body, ?) WHERE id = ?', patch, id);
+    const sql = 'UPDATE audit SET owner = NULL, body = json_patch(body, ?) WHERE id = ?';
+    return this.#database.eventually(`outcome ${id}`, () => this.#database.run(sql, patch, id));
+  }
+
+  /** A person's word on an unknown outcome. What never happened has nothing to undo. */
+  settle(id: number, outcome: 'reported' | 'not_applied', outcomeSummary: string): void {
+    const sql = `UPDATE audit SET body = json_patch(body, ?), way_back = iif(? = 'reported', way_back, NULL)
+      WHERE id = ? AND ${IS_UNKNOWN}`;
+    this.#database.run(sql, JSON.stringify({ outcome, outcomeSummary }), outcome, id);
+  }
+
+  /** The latest entry for this very call whose outcome nobody has checked. */
+  uncheckedTwinOf({ tool, args }: ToolCall): AuditEntry | undefined {
+    return this.#database
+      .documents<AuditEntry>(`${SELECT} WHERE body ->> 'tool' = ? AND ${IS_UNKNOWN} ORDER BY id DESC`, tool)
+      .find((entry) => !entry.undoneAt && isDeepStrictEqual(entry.args, args));
   }
 
   leaveWayBack(id: number, wayBack: WayBack | undefined): void {
-    this.#database.run('UPDATE audit SET way_back = ? WHERE id = ?', wayBack ? JSON.stringify(wayBack) : null, id);
+    const sql = 'UPDATE audit SET way_back = ? WHERE id = ?';
+    this.#database.eventually(`way back ${id}`, () =>
+      this.#database.run(sql, wayBack ? JSON.stringify(wayBack) : null, id),
+    );
   }
 
   wayBackOf(id: number): WayBack | undefined {
@@ -52,7 +74,8 @@ export class AuditLog {
 
   markUndone(id: number): void {
     const sql = `UPDATE audit SET way_back = NULL, body = json_set(body, '$.undoneAt', ?) WHERE id = ?`;
-    this.#database.run(sql, Date.now(), id);
+    const at = Date.now();
+    this.#database.eventually(`way back ${id}`, () => this.#database.run(sql, at, id));
   }
 
   find(id: number): AuditEntry | undefined {
@@ -73,7 +96,7 @@ export class AuditLog {
 
   concludeOrphans(): void {
     for (const { id } of this.#database.all<{ id: number }>(`SELECT id FROM audit WHERE ${ORPHANED}`)) {
-      this.conclude(id, 'unknown', 'Steward quit before it had checked this change. Ask how things stand now.');
+      this.conclude(id, 'unknown', 'Steward quit during this change, so it may or may not have happened.');
     }
   }
 }

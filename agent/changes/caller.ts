@@ -20,6 +20,8 @@ export interface Caller {
   /** Why a change is wanted. With it, one that Plan mode refuses is left as a proposal. */
   reasonFor?(call: ToolCall): string;
   approval?: EarlierApproval;
+  /** The plan of an interrupted change. The call is only drawn up again, to see what differs. */
+  comparesWith?: Plan;
   /** Read at each decision, since the user can switch while a card waits. */
   mode(): Mode;
   /** Why this caller's picks may not be exactly what the user meant. */

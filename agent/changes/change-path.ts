@@ -45,6 +45,10 @@ const LOOKS_AFTER_A_BAD_VERDICT = 15;
 const isSamePlan = (a: Plan, b: Plan): boolean =>
   a.tool === b.tool && a.title === b.title && a.fingerprint === b.fingerprint;
 
+/** A backup or a script leaves its own fingerprint as it was, so an unchanged one says nothing. */
+const showsInFingerprint = ({ verify, remote, family }: ChangeTool): boolean =>
+  !remote && (Boolean(verify) || family === 'files');
+
 /** The one path of every change: prepare, decide, recheck, apply, verify, record. */
 export class ChangePath {
   readonly #services: Services;
@@ -58,6 +62,8 @@ export class ChangePath {
 
   async carryOut(change: Change): Promise<StepEnding> {
     const { consents } = this.#services;
+    if (change.caller.comparesWith)
+      return { status: 'done', result: await this.#compare(change, change.caller.comparesWith) };
     const atOnce = consents.decide(change);
     if (atOnce.verdict === 'deny') {
       const why = atOnce.by === PLAN_MODE && change.caller.reasonFor?.({ tool: change.tool.name, args: change.args });
@@ -105,11 +111,7 @@ export class ChangePath {
   /** Draws up the plan, and leaves it for the user to apply later. */
   async propose(change: Change, why: string): Promise<ToolResult> {
     const { tool, args, caller } = change;
-    // Plan mode and read-only are switched off in order to apply it. Whatever else denies it, denies proposing it.
-    const decision = this.#services.consents.decide(change);
-    if (decision.verdict === 'deny' && decision.by !== PLAN_MODE && decision.by !== READ_ONLY)
-      throw new Error(decision.reason);
-    const prepared = await untilAborted(this.#prepare(change), caller.signal);
+    const prepared = await this.#drawUpOnly(change);
     if (!('plan' in prepared)) return prepared;
     const { id } = this.#services.proposals.leave({ tool: tool.name, args }, prepared.plan, why, caller);
     return { summary: `"${prepared.plan.title}" waits as proposal ${id}. Nothing changes until the user applies it.` };
@@ -120,6 +122,27 @@ export class ChangePath {
     this.#closing.abort();
   }
 
+  /** Plan mode and read-only are switched off in order to apply it. Whatever else denies it, denies drawing it up. */
+  async #drawUpOnly(change: Change): Promise<Prepared | ToolResult> {
+    const decision = this.#services.consents.decide(change);
+    if (decision.verdict === 'deny' && decision.by !== PLAN_MODE && decision.by !== READ_ONLY)
+      throw new Error(decision.reason);
+    return untilAborted(this.#prepare(change), change.caller.signal);
+  }
+
+  async #compare(change: Change, before: Plan): Promise<ToolResult> {
+    const now = await this.#drawUpOnly(change);
+    if (!('plan' in now)) return { summary: `Nothing of it is left to do. Asked for again, it gives: ${now.summary}` };
+    if (!before.fingerprint || !showsInFingerprint(change.tool))
+      return { summary: 'Steward cannot see what such a change does. Look for its effects yourself.' };
+    return {
+      summary:
+        now.plan.fingerprint === before.fingerprint
+          ? 'What Steward compares before such a change is as it was, so it has probably not happened.'
+          : 'What it touches has changed since it began, so it has probably happened, at least in part.',
+    };
+  }
+
   #turnAt({ targets }: Plan): Slots {
     const server = targets[0]?.connection ?? '';
     const turn = this.#turns.get(server) ?? new Slots(1);
@@ -127,14 +150,25 @@ export class ChangePath {
     return turn;
   }
 
-  async #prepare({ tool, args, context }: Change): Promise<Prepared | ToolResult> {
+  async #prepare(change: Change): Promise<Prepared | ToolResult> {
+    const { tool, args, context } = change;
     if (!tool.restoresSecrets && JSON.stringify(args).includes(REDACTED))
       throw new Error(`${REDACTED} stands for a secret that Steward has hidden, and cannot be used in a change.`);
     const draft = await tool.prepare(args, context);
     if (!('fingerprint' in draft)) return draft;
     const { data, risky, loose, exhibits, ...shown } = draft;
     const plan: Plan = { version: 1, tool: tool.name, tier: risky ? 'risky' : tool.tier, ...shown };
-    return { data, loose, plan: { ...this.#services.redactor.deep(plan), ...(exhibits && { exhibits }) } };
+    const guarded = this.#guardedAgainstRepeating(plan, change);
+    return { data, loose, plan: { ...this.#services.redactor.deep(guarded), ...(exhibits && { exhibits }) } };
+  }
+
+  /** "Go on" after a crash must not apply a change twice. A job's next run is no repeat: it is due anyway. */
+  #guardedAgainstRepeating(plan: Plan, { tool, args, caller }: Change): Plan {
+    const { audit, redactor } = this.#services;
+    const twin = !caller.ownGrants && audit.uncheckedTwinOf(redactor.deep({ tool: tool.name, args }));
+    if (!twin) return plan;
+    const warning = `The same change was interrupted, and may have happened already. Check entry ${twin.id} in Activity first.`;
+    return { ...plan, warnings: [warning, ...(plan.warnings ?? [])], asksBecause: 'it may have happened already' };
   }
 
   async #recheckAndApply(change: Change, plan: Plan, consent: Consent): Promise<Applied | StepEnding | 'stale'> {
@@ -224,8 +258,9 @@ export class ChangePath {
   }
 
   #conclude(entry: number, { outcome, queued: _, ...result }: Verdict): StepEnding {
-    this.#services.audit.conclude(entry, outcome, this.#services.redactor.text(result.summary));
-    const summary = `${OUTCOME_LABELS[outcome]}: ${result.summary}`;
+    const trouble = this.#services.audit.conclude(entry, outcome, this.#services.redactor.text(result.summary));
+    const unrecorded = trouble ? ` Activity does not have this outcome yet. ${trouble}` : '';
+    const summary = `${OUTCOME_LABELS[outcome]}: ${result.summary}${unrecorded}`;
     return {
       status: outcome === 'failed' || outcome === 'unknown' ? 'failed' : 'done',
       outcome,

@@ -32,7 +32,10 @@ export interface Drawn {
   loose?: boolean;
 }
 
-export interface Consent extends Pick<NewAuditEntry, 'decision' | 'decidedBy'>, Entries {}
+export interface Consent extends Pick<NewAuditEntry, 'decision' | 'decidedBy'>, Entries {
+  /** The id of the card on which it was given. */
+  card?: string;
+}
 
 interface Services {
   requests: Requests;
@@ -103,14 +106,14 @@ export class Consents {
     const canAllowForChat =
       plan.tier !== 'risky' && !plan.asksBecause && !plan.decidedIn && !caller.ownGrants && caller.chatId !== undefined;
     const card = { kind: 'approval', plan, canAllowForChat, note: note ?? decision.note } as const;
-    const { answer, by } = await attempt.waitFor(this.#services.requests.ask(card, caller));
+    const { answer, by, id } = await attempt.waitFor(this.#services.requests.ask(card, caller));
     if (answer.type === 'approve') {
       if (answer.forChat && canAllowForChat && caller.chatId) this.#services.grants.allow(caller.chatId, plan);
-      return { decision: 'approved', decidedBy: by, secrets: answer.secrets, unticked: answer.unticked };
+      return { decision: 'approved', decidedBy: by, card: id, secrets: answer.secrets, unticked: answer.unticked };
     }
 
     const reason = answer.type === 'decline' ? answer.reason || undefined : undefined;
-    this.record(attempt, plan, { decision: 'declined', decidedBy: by }, { reason });
+    this.record(attempt, plan, { decision: 'declined', decidedBy: by, card: id }, { reason });
     const spared = plan.tier === 'outbound' ? 'sent' : 'changed';
     const summary = `"${plan.title}" was declined, so nothing was ${spared}.${reason ? ` Reason: ${reason}` : ''}`;
     return { status: caller.signal.aborted ? 'stopped' : 'declined', result: { summary } };
@@ -127,23 +130,22 @@ export class Consents {
   record(
     { tool, args, caller }: Attempt,
     plan: Plan | undefined,
-    { decision, decidedBy, unticked }: Consent,
+    { decision, decidedBy, unticked, card }: Consent,
     rest: Partial<NewAuditEntry> = {},
   ): number {
-    const { audit, redactor } = this.#services;
+    const { audit, redactor, requests } = this.#services;
     const title = plan?.title ?? tool.label(args);
-    return audit.record(
-      redactor.deep({
-        tool: tool.name,
-        args,
-        title,
-        plan,
-        askedBy: caller.askedBy,
-        decision,
-        decidedBy,
-        unticked,
-        ...rest,
-      }),
-    );
+    const entry = redactor.deep({
+      tool: tool.name,
+      args,
+      title,
+      plan,
+      askedBy: caller.askedBy,
+      decision,
+      decidedBy,
+      unticked,
+      ...rest,
+    });
+    return card ? requests.handOver(card, () => audit.record(entry)) : audit.record(entry);
   }
 }

@@ -63,12 +63,11 @@ export class ProposalDesk {
 
   skip(id: string, by: string, reason?: string): Proposal {
     const { proposals, audit, redactor } = this.#services;
-    const proposal = proposals.take(id, 'skipped');
-    const { call, plan, askedBy } = proposal;
-    audit.record(
-      redactor.deep({ ...call, title: plan.title, plan, askedBy, decision: 'declined', decidedBy: by, reason }),
+    return proposals.take(id, 'skipped', ({ call, plan, askedBy }) =>
+      audit.record(
+        redactor.deep({ ...call, title: plan.title, plan, askedBy, decision: 'declined', decidedBy: by, reason }),
+      ),
     );
-    return proposal;
   }
 
   /** A change that is being applied finishes first. */

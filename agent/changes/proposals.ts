@@ -65,27 +65,38 @@ export class Proposals {
     return proposal;
   }
 
-  /** Moves an open proposal on, and returns it as it was. Throws if someone else was first. */
-  take(id: string, status: 'applying' | 'skipped'): Proposal {
-    return this.#database.transaction(() => {
+  /** Moves an open proposal on, and returns it as it was. Throws if someone else was first. `alongside` is stored with it, or neither is. */
+  take(id: string, status: 'applying' | 'skipped', alongside?: (proposal: Proposal) => void): Proposal {
+    const [before, after] = this.#database.transaction(() => {
       const proposal = this.find(id);
       if (!proposal) throw new Error(`There is no proposal ${id}. "steward requests" lists those that wait.`);
       if (!isOpen(proposal))
         throw new Error(
           `Too late: this ${proposal.status === 'applying' ? 'is being applied' : `was already ${proposal.status}`}.`,
         );
-      this.update(proposal, { status, outcome: undefined, summary: undefined });
-      return proposal;
+      alongside?.(proposal);
+      return [proposal, this.#store(this.#changed(proposal, { status, outcome: undefined, summary: undefined }))];
     });
+    this.#announce(after);
+    return before;
   }
 
   update(before: Proposal, changes: Partial<Proposal>): Proposal {
+    const proposal = this.#changed(before, changes);
+    this.#database.eventually(`proposal ${proposal.id}`, () => this.#announce(this.#store(proposal)));
+    return proposal;
+  }
+
+  #changed(before: Proposal, changes: Partial<Proposal>): Proposal {
     const changed = { ...before, ...changes };
     const isOver = changed.status === 'applied' || changed.status === 'skipped';
     // Arguments and exhibits are not redacted, so they are kept only while they may be needed.
-    const proposal = isOver
+    return isOver
       ? this.#shown({ ...changed, plan: { ...changed.plan, exhibits: undefined, items: undefined } })
       : changed;
+  }
+
+  #store(proposal: Proposal): Proposal {
     const owner = proposal.status === 'applying' ? this.#owner : null;
     this.#database.run(
       'UPDATE proposals SET owner = ?, body = ? WHERE id = ?',
@@ -93,8 +104,11 @@ export class Proposals {
       JSON.stringify(proposal),
       proposal.id,
     );
-    this.#events.emit({ type: 'proposal.updated', proposal: this.#shown(proposal) });
     return proposal;
+  }
+
+  #announce(proposal: Proposal): void {
+    this.#events.emit({ type: 'proposal.updated', proposal: this.#shown(proposal) });
   }
 
   /** After "go ahead", the same change has been decided on a card, which settles its row too. */
@@ -104,8 +118,9 @@ export class Proposals {
   }
 
   failOrphans(): void {
-    const summary = 'Steward quit while applying this. Activity says how far it got.';
-    for (const proposal of this.#where(ORPHANED)) this.update(proposal, { status: 'failed', summary });
+    const summary = 'Steward quit while applying this. Activity says how far it got, if it began at all.';
+    for (const proposal of this.#where(ORPHANED))
+      this.update(proposal, { status: 'failed', outcome: 'unknown', summary });
   }
 
   #shown(proposal: Proposal): Proposal {

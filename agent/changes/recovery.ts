@@ -3,7 +3,8 @@ import type { AuditLog } from './audit.ts';
 import type { Proposals } from './proposals.ts';
 import { type Requests, steward } from './requests.ts';
 
-const QUIT = 'Steward quit before anyone answered.';
+const UNANSWERED = 'Steward quit before anyone answered.';
+const NOT_BEGUN = 'Steward quit before it had begun, so nothing was done.';
 
 /** Closes the turns, cards and changes of processes that are gone. None of it is ever resumed. */
 export function closeOrphanedWork({
@@ -20,19 +21,17 @@ export function closeOrphanedWork({
   chats.endOrphanedTurns();
   audit.concludeOrphans();
   proposals.failOrphans();
-  for (const request of requests.declineOrphans(steward(QUIT))) {
-    if (request.kind !== 'approval') continue;
-    const { askedBy } = request;
-    const plan = { ...request.plan, exhibits: undefined };
+  requests.closeOrphans(steward(UNANSWERED), ({ plan, askedBy }, { answer, by }) =>
     audit.record({
       tool: plan.tool,
       args: {},
       title: plan.title,
       plan,
       askedBy,
-      decidedBy: 'Steward',
-      decision: 'declined',
-      reason: QUIT,
-    });
-  }
+      decidedBy: by,
+      ...(answer.type === 'decline'
+        ? { decision: 'declined', reason: answer.reason }
+        : { decision: 'approved', outcome: 'not_applied', outcomeSummary: NOT_BEGUN }),
+    }),
+  );
 }

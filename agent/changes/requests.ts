@@ -18,6 +18,7 @@ export interface Decided {
 
 export const steward = (reason: string): Decided => ({ answer: { type: 'decline', reason }, by: 'Steward' });
 
+const STOPPED = steward('The turn was stopped.');
 const EXPIRED = steward(`Nobody answered within ${PATIENCE_MINUTES} minutes.`);
 
 interface Asker {
@@ -44,7 +45,7 @@ export class Requests {
   }
 
   /** Resolves with the answer. Running out of time, or a fired signal, counts as declining. */
-  async ask(body: ApprovalBody | QuestionBody, { askedBy, chatId, signal }: Asker): Promise<Decided> {
+  async ask(body: ApprovalBody | QuestionBody, { askedBy, chatId, signal }: Asker): Promise<Decided & { id: string }> {
     const createdAt = Date.now();
     const request = {
       ...body,
@@ -57,13 +58,17 @@ export class Requests {
     const sql = 'INSERT INTO requests (id, owner, body) VALUES (?, ?, ?)';
     this.#database.run(sql, request.id, this.#owner, JSON.stringify(request));
 
-    const { promise, resolve } = Promise.withResolvers<Decided>();
+    const { promise, resolve, reject } = Promise.withResolvers<Decided>();
     /** `given` is this process's own answer, with the passwords that the stored one lacks. */
     const look = (given?: Decided): void => {
-      if (signal.aborted) this.#decide(request.id, steward('The turn was stopped.'));
-      else if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);
-      const decided = given ?? this.#decision(request.id);
-      if (decided) resolve(decided);
+      const lapse = signal.aborted ? STOPPED : Date.now() >= request.expiresAt ? EXPIRED : undefined;
+      try {
+        if (lapse) this.#decline(request.id, lapse);
+        const decided = given ?? this.#decision(request.id) ?? lapse;
+        if (decided) resolve(decided);
+      } catch (error) {
+        reject(error);
+      }
     };
     const lookAgain = (): void => look();
     const poll = setInterval(lookAgain, POLL_MS);
@@ -73,7 +78,7 @@ export class Requests {
       this.#events.emit({ type: 'request.opened', request });
       const decided = await promise;
       this.#events.emit({ type: 'request.closed', requestId: request.id, decidedBy: decided.by });
-      return decided;
+      return { ...decided, id: request.id };
     } finally {
       clearInterval(poll);
       signal.removeEventListener('abort', lookAgain);
@@ -124,7 +129,8 @@ export class Requests {
       throw new Error('A password is never stored, so it has to be typed where this card was raised.');
     // After a sleep, an answer can get here before the poll has noticed the time.
     if (Date.now() >= request.expiresAt) this.#decide(request.id, EXPIRED);
-    const wasFirst = this.#decide(request.id, decided);
+    const isOwnRefusal = decided.answer.type === 'decline' && this.#waiting.has(request.id);
+    const wasFirst = isOwnRefusal ? this.#decline(request.id, decided) : this.#decide(request.id, decided);
     this.#waiting.get(request.id)?.(wasFirst ? decided : undefined);
     if (wasFirst) return request;
 
@@ -133,16 +139,38 @@ export class Requests {
     throw new Error(`Too late: this was already ${PAST_TENSE[answer.type]} by ${by}.${reason}`);
   }
 
-  /** Declines the requests that nobody waits for any more, and returns them. */
-  declineOrphans(decided: Decided): Request[] {
-    const orphans = this.#database.documents<Request>(`SELECT body FROM requests WHERE answer IS NULL AND ${ORPHANED}`);
-    return orphans.filter(({ id }) => this.#decide(id, decided));
+  /** A card keeps its owner until its decision is in the audit log, so that no crash in between loses that. */
+  handOver<Value>(id: string, audit: () => Value): Value {
+    return this.#database.transaction(() => {
+      this.#database.run('UPDATE requests SET owner = NULL WHERE id = ?', id);
+      return audit();
+    });
+  }
+
+  /** Declines the requests that nobody waits for any more, and has each card audited that is not yet. */
+  closeOrphans(unanswered: Decided, audit: (card: Request & ApprovalBody, decided: Decided) => void): void {
+    const sql = `SELECT json_remove(body, '$.plan.exhibits') AS body FROM requests WHERE ${ORPHANED}`;
+    if (this.#database.documents(sql).length === 0) return;
+    this.#database.transaction(() => {
+      for (const request of this.#database.documents<Request>(sql)) {
+        this.#decide(request.id, unanswered);
+        this.#database.run('UPDATE requests SET owner = NULL WHERE id = ?', request.id);
+        if (request.kind === 'approval') audit(request, this.#decision(request.id) ?? unanswered);
+      }
+    });
+  }
+
+  /** Saying no is safe, so it counts even while the disk does not take it. Says whether it was the first answer. */
+  #decline(id: string, decided: Decided): boolean {
+    let wasFirst = this.#decision(id) === undefined;
+    this.#database.eventually(`request ${id}`, () => (wasFirst = this.#decide(id, decided)));
+    return wasFirst;
   }
 
   #decide(id: string, { answer, by }: Decided): boolean {
     // Exhibits are not redacted, so they are kept only while the card waits.
-    const sql = `UPDATE requests SET answer = ?, decided_by = ?, owner = NULL, body = json_remove(body, '$.plan.exhibits')
-      WHERE id = ? AND answer IS NULL`;
+    const sql = `UPDATE requests SET answer = ?, decided_by = ?, body = json_remove(body, '$.plan.exhibits'),
+      owner = iif(body ->> 'kind' = 'approval', owner, NULL) WHERE id = ? AND answer IS NULL`;
     return this.#database.run(sql, JSON.stringify({ ...answer, secrets: undefined }), by, id).changes === 1;
   }
 

@@ -1,9 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { exportAudit } from '../changes/audit-export.ts';
+import { checkInterrupted, settleInterrupted } from '../changes/interrupted.ts';
 import { ASKER_LABELS, type AuditFilter, ENDING_LABELS, endingOf } from '../contract/audit.ts';
 import type { Steward } from '../steward.ts';
 import { dateOf } from '../support/days.ts';
 import { type ListOptions, list } from './lists.ts';
+import { printAside, printJson, printOut, terminalUser } from './terminal.ts';
 
 const oneOf = (flags: string, description: string, labels: object): Option =>
   new Option(flags, `${description}: ${Object.keys(labels).join(', ')}`).argParser((typed) => {
@@ -36,10 +38,29 @@ export function listAudit(
         `asked by ${entry.askedBy}`,
         `${entry.decision} by ${entry.decidedBy}`,
         entry.outcome ? endingOf(entry).replace('_', ' ') : (entry.reason ?? ''),
-        entry.canUndo ? `steward undo ${entry.id}` : '',
+        endingOf(entry) === 'unknown' ? `steward check ${entry.id}` : entry.canUndo ? `steward undo ${entry.id}` : '',
       ],
       filter.asker || filter.outcome || filter.server
         ? 'No entry fits.'
         : 'Nothing has been changed, refused or declined yet.',
     );
+}
+
+export const withCheckOptions = (command: Command): Command =>
+  command
+    .addOption(new Option('--happened', 'note that it did happen').conflicts('didNotHappen'))
+    .option('--did-not-happen', 'note that it did not');
+
+export async function check(
+  steward: Steward,
+  id: number,
+  { json, happened, didNotHappen }: ListOptions & { happened?: boolean; didNotHappen?: boolean },
+): Promise<void> {
+  const settles = happened || didNotHappen;
+  const summary = settles
+    ? settleInterrupted(steward, id, happened ? 'happened' : 'did_not_happen', terminalUser())
+    : await checkInterrupted(steward, id, terminalUser());
+  if (json) return printJson({ summary, entry: steward.audit.find(id) });
+  printOut(summary);
+  if (!settles) printAside(`It stays unknown until you run: steward check ${id} --happened, or --did-not-happen`);
 }

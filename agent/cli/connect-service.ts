@@ -60,8 +60,8 @@ async function saveService(
   if (isUnsaved)
     printAside(
       input.service.tokenVariable && !input.headers && !input.env
-        ? `There is no keychain here, so Steward reads the token from ${input.service.tokenVariable} each time.`
-        : 'There is no keychain here, so its secrets were not saved. Only a token can do without one, with --token-env.',
+        ? `The keychain is locked or missing, so Steward reads the token from ${input.service.tokenVariable} each time.`
+        : 'The keychain is locked or missing, so its secrets were not saved. Only a token can do without one, with --token-env.',
       'yellow',
     );
 }

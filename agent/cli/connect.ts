@@ -140,7 +140,7 @@ export async function connect(
   printAside(`Connected to ${connection.name}.`, 'green');
   if (isUnsaved)
     printAside(
-      'There is no keychain here, so no password was saved. Steward reads it from the variable named by --token-env or --sudo-password-env each time.',
+      'The keychain is locked or missing, so no password was saved. Steward reads it from the variable named by --token-env or --sudo-password-env each time.',
       'yellow',
     );
 }

@@ -5,7 +5,7 @@ import { isSameName } from '../contract/settings.ts';
 import { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
 import { ask, chatInTerminal } from './ask.ts';
-import { listAudit, withAuditOptions } from './audit.ts';
+import { check, listAudit, withAuditOptions, withCheckOptions } from './audit.ts';
 import { call, undo } from './call.ts';
 import { connect, disconnect, testConnection, withConnectOptions, withFingerprints } from './connect.ts';
 import { connectService, withServiceOptions } from './connect-service.ts';
@@ -120,6 +120,9 @@ command('places', 'list the Places').action(() => withSteward((steward) => listP
 withAuditOptions(command('audit', 'list changes, refusals and decisions, newest first'))
   .option('--limit <count>', 'how many', positiveInteger, 100)
   .action((_, self) => withSteward((steward) => listAudit(steward, self.optsWithGlobals())));
+withCheckOptions(command('check', 'see what became of an interrupted change, and note what you found'))
+  .argument('<id>', 'as "steward audit" shows it', positiveInteger)
+  .action((id, _, self) => withSteward((steward) => check(steward, id, self.optsWithGlobals())));
 withCards(command('undo', 'undo a change, or else the latest'))
   .argument('[id]', 'as "steward audit" shows it', positiveInteger)
   .action((id, _, self) => withSteward((steward) => undo(steward, id, self.optsWithGlobals())));

@@ -33,7 +33,7 @@ async function add(
   printAside(`Saved as ${provider.id}. ${missing ?? ''}`, missing ? 'yellow' : 'green');
   if (place === 'memory')
     printAside(
-      'There is no keychain here, so the key was not saved. Name a variable that holds it with --key-env.',
+      'The keychain is locked or missing, so the key was not saved. Name a variable that holds it with --key-env.',
       'yellow',
     );
 }
@@ -46,7 +46,7 @@ async function signIn({ providers }: Steward, id: string): Promise<void> {
   );
   if (key === 'memory')
     throw new Error(
-      'There is no keychain here to keep the sign-in. Add the provider with --key-env and a GitHub token instead.',
+      'The keychain is locked or missing, so the sign-in was not kept. Unlock it, or add the provider with --key-env and a GitHub token instead.',
     );
   printAside('Signed in.', 'green');
 }

@@ -39,6 +39,10 @@ export type Ending = keyof typeof ENDING_LABELS;
 export const endingOf = ({ undoneAt, outcome, decision }: AuditEntry): Ending =>
   undoneAt ? 'undone' : (outcome ?? (decision === 'approved' || decision === 'granted' ? 'allowed' : decision));
 
+/** What a person can find, on checking a change whose outcome is unknown. */
+export const UNKNOWN_ENDINGS = { happened: 'it happened', did_not_happen: 'it did not happen' };
+export type UnknownEnding = keyof typeof UNKNOWN_ENDINGS;
+
 export const ASKER_LABELS = { chat: 'A chat', job: 'A job', mcp: 'An MCP client', you: 'You' };
 type Asker = keyof typeof ASKER_LABELS;
 

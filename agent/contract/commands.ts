@@ -74,6 +74,8 @@ export const commandInputs = {
   'audit.list': auditFilterSchema,
   'audit.export': auditFilterSchema.extend({ format: z.enum(['csv', 'json']) }),
   'audit.undo': z.strictObject({ id: z.int() }),
+  'audit.check': z.strictObject({ id: z.int() }),
+  'audit.settle': z.strictObject({ id: z.int(), ending: z.enum(['happened', 'did_not_happen']) }),
   'place.save': z.strictObject({ place: placeSchema, replaces: z.string().optional() }),
   'place.remove': byName,
   'repository.remove': byName,
@@ -166,6 +168,8 @@ interface CommandResults {
   'chat.takeReturned': ReturnedQuestion[];
   'audit.list': AuditEntry[];
   'audit.export': string;
+  'audit.check': string;
+  'audit.settle': string;
   'overview.glance': ServerGlance;
   'overview.updates': Finding[];
   'server.aliases': string[];

@@ -1,4 +1,6 @@
+import { messageOf, shorten } from '../contract/format.ts';
 import type { KeyPlace } from '../contract/state.ts';
+import type { KeychainEntries } from '../store/keychain-entries.ts';
 
 /** The part of keytar that Steward uses. */
 export interface Keychain {
@@ -8,6 +10,15 @@ export interface Keychain {
 }
 
 const SERVICE = 'Steward';
+const PROBE = 'is the keychain open';
+
+const LOCKED = 'The keychain is locked, and what Steward saved there was left as it is. Unlock it, then try again.';
+
+const unreachable = (error: unknown): Error =>
+  new Error(
+    `Steward saved a key or password for this in the keychain, which cannot be reached (${shorten(messageOf(error), 150)}). ` +
+      'Unlock it, or run Steward in your desktop session. To do without it, remove the provider or connection and add it again.',
+  );
 
 /** Loaded on first use: keytar is optional, and its import fails where libsecret is missing. */
 export const systemKeychain = async (): Promise<Keychain> => (await import('keytar')).default;
@@ -16,13 +27,16 @@ export const systemKeychain = async (): Promise<Keychain> => (await import('keyt
 export class Secrets {
   readonly #untilQuit = new Map<string, string>();
   readonly #keychain: () => Promise<Keychain>;
+  readonly #entries: KeychainEntries;
   readonly #onKnown: (secret: string) => void;
 
-  constructor(keychain: () => Promise<Keychain>, onKnown: (secret: string) => void) {
+  constructor(keychain: () => Promise<Keychain>, entries: KeychainEntries, onKnown: (secret: string) => void) {
     this.#keychain = keychain;
+    this.#entries = entries;
     this.#onKnown = onKnown;
   }
 
+  /** Throws if the keychain withholds one that was saved, which must not pass for there being none. */
   async get(account: string, variable?: string): Promise<{ value?: string; place: KeyPlace }> {
     const found = await this.#find(account, variable);
     if (found.value) this.#onKnown(found.value);
@@ -32,17 +46,22 @@ export class Secrets {
   async set(account: string, value: string): Promise<KeyPlace> {
     try {
       await (await this.#keychain()).setPassword(SERVICE, account, value);
-      this.#untilQuit.delete(account);
-      return 'keychain';
     } catch {
       this.#untilQuit.set(account, value);
       return 'memory';
     }
+    this.#untilQuit.delete(account);
+    this.#entries.add(account);
+    return 'keychain';
   }
 
   async remove(account: string): Promise<void> {
     this.#untilQuit.delete(account);
-    if (await this.#fromKeychain(account)) await (await this.#keychain()).deletePassword(SERVICE, account);
+    // One that is gone for good must not keep a connection from being removed.
+    const value = await this.#ask(account).catch(() => undefined);
+    if (value) await (await this.#keychain()).deletePassword(SERVICE, account);
+    else if (value === null && this.#entries.has(account)) await this.#requireUnlocked();
+    this.#entries.delete(account);
   }
 
   async #find(account: string, variable?: string): Promise<{ value?: string; place: KeyPlace }> {
@@ -53,9 +72,25 @@ export class Secrets {
     return value ? { value, place: 'keychain' } : { place: 'none' };
   }
 
-  #fromKeychain(account: string): Promise<string | null> {
-    return this.#keychain()
-      .then((keychain) => keychain.getPassword(SERVICE, account))
-      .catch(() => null);
+  async #fromKeychain(account: string): Promise<string | null> {
+    if (!this.#entries.has(account)) return this.#ask(account).catch(() => null);
+    const value = await this.#ask(account).catch((error) => Promise.reject(unreachable(error)));
+    if (value) return value;
+    await this.#requireUnlocked();
+    // The user may have unlocked it just now. If not, they deleted the entry.
+    const again = await this.#ask(account);
+    if (!again) this.#entries.delete(account);
+    return again;
+  }
+
+  async #ask(account: string): Promise<string | null> {
+    return (await this.#keychain()).getPassword(SERVICE, account);
+  }
+
+  /** On Linux a locked keychain reads as an empty one. Only a write tells them apart. */
+  async #requireUnlocked(): Promise<void> {
+    const keychain = await this.#keychain();
+    await keychain.setPassword(SERVICE, PROBE, 'yes').catch(() => Promise.reject(new Error(LOCKED)));
+    await keychain.deletePassword(SERVICE, PROBE);
   }
 }

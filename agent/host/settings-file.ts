@@ -4,7 +4,7 @@ import { underPolicy } from '../contract/admin-policy.ts';
 import { messageOf } from '../contract/format.ts';
 import type { Json } from '../contract/result.ts';
 import { type Settings, settingsSchema } from '../contract/settings.ts';
-import { describeIssues } from '../support/errors.ts';
+import { describeIssues, errorCode } from '../support/errors.ts';
 import { readAdminPolicy } from './admin-policy.ts';
 
 /** electron-store in the app, and its base library `conf` on the command line. */
@@ -47,7 +47,14 @@ export class SettingsFile {
       next.limits = { ...changes.limits, dailyTokens: this.#own().limits.dailyTokens };
     const parsed = settingsSchema.safeParse(next);
     if (!parsed.success) throw new Error(`That setting was not saved. ${describeIssues(parsed.error)}.`);
-    this.#file.store = next;
+    try {
+      this.#file.store = next;
+    } catch (error) {
+      const cause = /^(ENOSPC|EDQUOT)$/.test(errorCode(error) ?? '')
+        ? `The disk that holds ${this.path} is full. Free some space there`
+        : `${this.path} cannot be written (${messageOf(error)}). Check its permissions`;
+      throw new Error(`That setting was not saved. ${cause}, then try again.`);
+    }
     this.onWrite();
   }
 
@@ -58,6 +65,8 @@ export class SettingsFile {
   }
 
   #parse = (text: string): Json => {
+    // Saved again, it would lose whatever could not be decoded.
+    if (/[\0\uFFFD]/.test(text)) throw this.#unusable('it is not text in UTF-8, which is how it has to be saved');
     let value: unknown;
     try {
       // trim() also drops a byte order mark.

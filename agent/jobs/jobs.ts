@@ -93,7 +93,8 @@ export class Jobs {
     if (unconfirmed.length) return { unconfirmed };
     settings.update({ jobs: before ? jobs.map((each) => (each.name === before.name ? job : each)) : [...jobs, job] });
     if (before) runs.rename(before.name, job.name);
-    void this.tick();
+    // Whatever fails here, the clock's next tick reports.
+    this.tick().catch(() => {});
     return { unconfirmed };
   }
 

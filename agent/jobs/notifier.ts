@@ -10,6 +10,7 @@ import type { Secrets } from '../host/secrets.ts';
 import type { SettingsFile } from '../host/settings-file.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import type { Database } from '../store/database.ts';
+import { newId } from '../store/ids.ts';
 import { rootCause, UsageError } from '../support/errors.ts';
 import type { Events } from '../support/events.ts';
 import { cutMiddle } from '../support/text.ts';
@@ -92,12 +93,19 @@ export class Notifier {
       text: cutMiddle(redactor.text(raw.text), MAX_TEXT_BYTES),
     };
     const stored = { ...message, at: Date.now() };
-    const { id } = database.run('INSERT INTO notices (body) VALUES (?)', JSON.stringify(stored));
-    database.run('DELETE FROM notices WHERE id <= ?', id - KEPT);
-    events.emit({ type: 'notice.sent', notice: { ...stored, id } });
+    let id = 0;
+    // The phone is told even while the disk is full.
+    database.eventually(`notice ${newId()}`, () => {
+      id ||= database.run('INSERT INTO notices (body) VALUES (?)', JSON.stringify(stored)).id;
+      database.run('DELETE FROM notices WHERE id <= ?', id - KEPT);
+      events.emit({ type: 'notice.sent', notice: { ...stored, id } });
+    });
     const phone = settings.readIfSound()?.notify.phone;
     const problem = phone && (await this.#post(phone, message).then(() => undefined, messageOf));
-    if (problem) database.run('UPDATE notices SET body = ? WHERE id = ?', JSON.stringify({ ...stored, problem }), id);
+    if (problem)
+      database.eventually(`notice ${newId()}`, () =>
+        database.run('UPDATE notices SET body = ? WHERE id = ?', JSON.stringify({ ...stored, problem }), id),
+      );
     return { ...stored, id, problem };
   }
 

@@ -43,15 +43,13 @@ export class JobRuns {
   }
 
   setChat(id: number, chatId: string): void {
-    this.#database.run('UPDATE job_runs SET chat_id = ? WHERE id = ?', chatId, id);
+    const sql = 'UPDATE job_runs SET chat_id = (SELECT id FROM chats WHERE id = ?) WHERE id = ?';
+    this.#database.eventually(`chat of job run ${id}`, () => this.#database.run(sql, chatId, id));
   }
 
   end(id: number, ending: Pick<JobRun, 'status' | 'note'>): void {
-    this.#database.run(
-      'UPDATE job_runs SET owner = NULL, body = json_patch(body, ?) WHERE id = ?',
-      JSON.stringify(ending),
-      id,
-    );
+    const sql = 'UPDATE job_runs SET owner = NULL, body = json_patch(body, ?) WHERE id = ?';
+    this.#database.eventually(`job run ${id}`, () => this.#database.run(sql, JSON.stringify(ending), id));
   }
 
   endOrphans(): void {

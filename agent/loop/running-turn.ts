@@ -5,6 +5,7 @@ import type { Events } from '../support/events.ts';
 
 const SAVE_STREAM_EVERY_MS = 1000;
 const SAVED_AT_ONCE: TurnChange['type'][] = ['step.started', 'step.ended', 'turn.ended'];
+const UNSAVED = 'This turn is saved as soon as that is mended, unless Steward quits first.';
 
 /** A turn under way in this process: it folds each change, stores it and announces it. */
 export class RunningTurn {
@@ -28,10 +29,16 @@ export class RunningTurn {
   readonly emit = (change: TurnChange): void => {
     if (this.turn.status !== 'running') return;
     this.turn = foldTurn(this.turn, change);
-    if (SAVED_AT_ONCE.includes(change.type)) this.#save();
-    else this.#pendingSave ??= setTimeout(() => this.#save(), SAVE_STREAM_EVERY_MS);
+    let told = change;
+    if (SAVED_AT_ONCE.includes(change.type)) {
+      const trouble = this.#save();
+      if (trouble && change.type === 'turn.ended' && !change.returnedQuestion) {
+        told = { ...change, notice: [...new Set([change.notice, trouble, UNSAVED])].join(' ').trim() };
+        this.turn = foldTurn(this.turn, told);
+      }
+    } else this.#pendingSave ??= setTimeout(() => this.#save(), SAVE_STREAM_EVERY_MS);
     if (change.type === 'turn.ended' && change.returnedQuestion) this.#chats.discard(this.turn);
-    this.#events.emit({ ...change, chatId: this.turn.chatId, turnId: this.turn.id });
+    this.#events.emit({ ...told, chatId: this.turn.chatId, turnId: this.turn.id });
   };
 
   end(status: TurnEnded['status'], notice?: string): void {
@@ -62,9 +69,9 @@ export class RunningTurn {
     this.end('limit', notice);
   }
 
-  #save(): void {
+  #save(): string | undefined {
     clearTimeout(this.#pendingSave);
     this.#pendingSave = undefined;
-    this.#chats.save(this.turn);
+    return this.#chats.save(this.turn);
   }
 }

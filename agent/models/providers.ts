@@ -1,5 +1,5 @@
 import type { CommandInput } from '../contract/commands.ts';
-import { formatList } from '../contract/format.ts';
+import { formatList, messageOf } from '../contract/format.ts';
 import { kindOf, type ModelFacts, PROVIDER_PRESETS } from '../contract/providers.ts';
 import { BUILT_IN, NO_MODEL, type Provider } from '../contract/settings.ts';
 import type { ProviderStatus, SignInCode } from '../contract/state.ts';
@@ -142,7 +142,9 @@ export class Providers {
   }
 
   async #status(provider: Provider): Promise<ProviderStatus> {
-    const { place } = await this.#secrets.get(accountOf(provider), provider.keyVariable);
+    const found = await this.#secrets.get(accountOf(provider), provider.keyVariable).catch(messageOf);
+    if (typeof found === 'string') return { provider, key: 'keychain', canSignIn: false, missing: found };
+    const { place } = found;
     const kind = kindOf(provider);
     const canSignIn = kind === 'copilot' && clientIdOf(provider) !== undefined;
     const lack = kind !== 'copilot' ? 'It needs a key.' : canSignIn ? 'You are not signed in.' : NEEDS_CLIENT_ID;

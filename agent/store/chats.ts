@@ -60,17 +60,21 @@ export class ChatStore {
     });
   }
 
-  save(turn: Turn): void {
+  /** Returns why it is not on the disk yet, if it is not. */
+  save(turn: Turn): string | undefined {
     const owner = turn.status === 'running' ? this.#owner : null;
-    this.#database.run('UPDATE turns SET owner = ?, body = ? WHERE id = ?', owner, JSON.stringify(turn), turn.id);
+    return this.#database.eventually(`turn ${turn.id}`, () =>
+      this.#database.run('UPDATE turns SET owner = ?, body = ? WHERE id = ?', owner, JSON.stringify(turn), turn.id),
+    );
   }
 
   /** Forgets a turn, and its chat if that leaves it empty. */
   discard({ id, chatId }: Turn): void {
-    this.#database.transaction(() => {
+    const forget = (): void => {
       this.#database.run('DELETE FROM turns WHERE id = ?', id);
       if (!this.#database.get('SELECT 1 FROM turns WHERE chat_id = ?', chatId)) this.delete(chatId);
-    });
+    };
+    this.#database.eventually(`turn ${id}`, () => this.#database.transaction(forget));
   }
 
   setMode(id: string, mode: Mode): void {

@@ -28,7 +28,7 @@ export class Lease {
     // start: a running process that has just woken from sleep would find every lease lapsed.
     database.run('DELETE FROM owners WHERE renewed_at < ?', Date.now() - LAPSE_MS);
     this.#renew();
-    this.#renewal = setInterval(() => this.#renew(), RENEW_MS).unref();
+    this.#renewal = setInterval(() => database.eventually('lease', () => this.#renew()), RENEW_MS).unref();
   }
 
   /** Drops the leases of processes that are gone, and says whether there were any. */
@@ -36,13 +36,17 @@ export class Lease {
     const dead = this.#database
       .all<{ id: string; pid: number }>('SELECT id, pid FROM owners')
       .filter(({ pid }) => !isAlive(pid));
-    for (const { id } of dead) this.#database.run('DELETE FROM owners WHERE id = ?', id);
+    for (const { id } of dead) this.#drop(id, `lease of ${id}`);
     return dead.length > 0;
   }
 
   release(): void {
     clearInterval(this.#renewal);
-    this.#database.run('DELETE FROM owners WHERE id = ?', this.owner);
+    this.#drop(this.owner, 'lease');
+  }
+
+  #drop(owner: string, key: string): void {
+    this.#database.eventually(key, () => this.#database.run('DELETE FROM owners WHERE id = ?', owner));
   }
 
   #renew(): void {

@@ -96,4 +96,9 @@ export const MIGRATIONS = [
     DELETE FROM said WHERE rowid = old.position;
   END;
   `,
+  `
+  CREATE TABLE keychain_entries (digest TEXT PRIMARY KEY) STRICT;
+  CREATE INDEX unaudited_requests ON requests (owner) WHERE owner IS NOT NULL;
+  CREATE INDEX unknown_changes ON audit (body ->> 'tool') WHERE body ->> 'outcome' = 'unknown';
+  `,
 ];

@@ -1,5 +1,6 @@
 import type { Usage } from '../contract/turn.ts';
 import type { Database } from './database.ts';
+import { newId } from './ids.ts';
 
 const utcDay = (): string => new Date().toISOString().slice(0, 10);
 
@@ -11,7 +12,11 @@ export class UsageLedger {
     this.#database = database;
   }
 
-  add({ input, output, cached, cost, estimated }: Usage): void {
+  add(usage: Usage): void {
+    this.#database.eventually(`usage ${newId()}`, () => this.#add(usage));
+  }
+
+  #add({ input, output, cached, cost, estimated }: Usage): void {
     this.#database.run(
       `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
          input = input + excluded.input, output = output + excluded.output, cached = cached + excluded.cached,

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { exportAudit } from '../changes/audit-export.ts';
+import { checkInterrupted, settleInterrupted } from '../changes/interrupted.ts';
 import { readPasted } from '../connections/services/pasted.ts';
 import { sshAliases } from '../connections/ssh/route.ts';
 import type { Handlers } from '../contract/commands.ts';
@@ -42,6 +43,8 @@ function handlersFor(steward: Steward, state: StatePublisher): Handlers {
     'audit.list': (filter) => steward.audit.list(filter),
     'audit.export': ({ format, ...filter }) => exportAudit(steward.audit.list(filter), format),
     'audit.undo': (args) => steward.actions.start({ tool: 'undo_change', args }, ACTIVITY_PAGE),
+    'audit.check': ({ id }) => checkInterrupted(steward, id, by),
+    'audit.settle': ({ id, ending }) => settleInterrupted(steward, id, ending, by),
     'place.save': ({ place, replaces }) => places.save(place, replaces),
     'place.remove': ({ name }) => places.remove(name),
     'repository.remove': ({ name }) => steward.repositories.remove(name),

@@ -9,6 +9,7 @@ import { act } from '../state/bridge.ts';
 import { Button, Unfold } from '../ui/inputs.tsx';
 import { Facts, Row } from '../ui/layout.tsx';
 import { timeText } from '../ui/time.ts';
+import { UnknownOutcome } from './unknown-outcome.tsx';
 
 function Details({ entry }: { entry: AuditEntry }): ReactElement {
   const { id, tool, args, plan, unticked = [], reason, outcomeSummary, undoneAt } = entry;
@@ -46,6 +47,7 @@ export function ActivityEntry({ entry }: { entry: AuditEntry }): ReactElement {
         <time className="muted">{timeText(at)}</time>
         <Unfold isUnfolded={isUnfolded} onChange={setUnfolded} />
       </Row>
+      {endingOf(entry) === 'unknown' && <UnknownOutcome id={id} />}
       {isUnfolded && <Details entry={entry} />}
     </article>
   );

@@ -13,7 +13,7 @@ import { SignIn } from './sign-in.tsx';
 const KEY_PLACES: Record<KeyPlace, string> = {
   keychain: 'Key saved',
   variable: 'Key from the environment',
-  memory: 'There is no keychain, so the key is kept only until Steward quits',
+  memory: 'The keychain is locked or missing, so the key is kept only until Steward quits',
   none: 'No key',
 };
 

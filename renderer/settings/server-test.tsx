@@ -54,7 +54,9 @@ export function ServerTestView({
         ))}
       </ul>
       {test.isSecretUnsaved && (
-        <Notice tone="warning">There is no keychain, so its password or token is kept only until Steward quits.</Notice>
+        <Notice tone="warning">
+          The keychain is locked or missing, so its password or token is kept only until Steward quits.
+        </Notice>
       )}
     </>
   );

@@ -36,7 +36,7 @@ export async function startScriptedServer() {
     if (request.url === '/v1/models') return sendJson(200, { data: [{ id: 'scripted' }] });
     if (request.url !== '/v1/chat/completions') return sendJson(404, {});
 
-    script.requests.push(await json(request));
+    script.requests.push(await json(request).catch(() => ({})));
     const reply = script.replies.shift() ?? 400;
     if (typeof reply === 'number') return sendJson(reply, { error: { message: 'Scripted failure' } });
     response.writeHead(200, { 'content-type': 'text/event-stream' });

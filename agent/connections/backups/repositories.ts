@@ -99,7 +99,9 @@ export class Repositories {
     for (const name of secretNamesOf(repository.address)) {
       const account = accountOf(repository, name);
       const variable = (name === PASSWORD && repository.passwordVariable) || secretVariableFor(name);
-      const value = (await secrets.get(account)).value ?? (await secrets.get(account, variable)).value;
+      // The variable serves where the keychain has none, or is locked.
+      const saved = await secrets.get(account).catch(() => undefined);
+      const value = saved?.value ?? (await secrets.get(account, variable)).value;
       if (!value)
         throw new Error(
           `Steward does not have the ${name} of ${repository.name}. Set the repository up again, or give it in the variable ${variable}.`,

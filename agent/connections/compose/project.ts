@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { parseEnv } from 'node:util';
 import { type App, COMPOSE, type Site } from '../apps.ts';
 import { pathOn, readText, writeText } from '../shell/files.ts';
 import { exported, outlastingTheLink, path, print, type Script, sh } from '../shell/script.ts';
 import { lastWordsOf, type Ran, type Rights } from '../shell/shell.ts';
 import { FIND_COMPOSE } from './command.ts';
+import { variablesIn } from './env-file.ts';
 
 /** A service as `compose config` resolves it. Only what Steward looks at is listed. */
 export interface Service extends Record<string, unknown> {
@@ -97,7 +97,7 @@ export class Project {
   }
 
   get variables(): Record<string, string> {
-    return Object.assign({}, ...this.envFiles.map((file) => parseEnv((this.texts.get(file) ?? '').trim())));
+    return Object.assign({}, ...this.envFiles.map((file) => variablesIn(this.texts.get(file) ?? '')));
   }
 
   /** Has Compose check and resolve the files. Nothing is written. */
@@ -163,6 +163,12 @@ export class Project {
     this.#rights = status === 0 ? 'user' : 'root if allowed';
     const texts = await Promise.all(all.map((file) => readText(shell, file, this.#rights)));
     for (const [at, text] of texts.entries()) if (text !== undefined) this.texts.set(all[at] as string, text);
+    // Compose would take such an env file for one long line, and give the app no other variable.
+    const [garbled] = [...this.texts].find(([, text]) => /\r[^\r\n]/.test(text)) ?? [];
+    if (garbled)
+      throw new Error(
+        `${garbled} has lines that end in a carriage return alone. Save it with LF or CRLF line ends, then try again.`,
+      );
     return this;
   }
 }

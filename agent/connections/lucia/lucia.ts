@@ -1,9 +1,9 @@
-import { parseEnv } from 'node:util';
 import { formatList, plural } from '../../contract/format.ts';
 import type { Json } from '../../contract/result.ts';
 import type { InventoryItem } from '../../contract/state.ts';
 import { dateOf } from '../../support/days.ts';
 import { nearestNames, squash } from '../../support/text.ts';
+import { variablesIn } from '../compose/env-file.ts';
 import { jsonIn } from '../mcp/mcp-dashboard.ts';
 import type { Dashboard, DashboardApp, Health } from '../services/dashboard.ts';
 import { objectIn, textIn } from '../services/dashboard.ts';
@@ -82,7 +82,7 @@ export class Lucia extends Service implements Dashboard {
     const lines = [...(detail.env ?? '').matchAll(/^(\w+)=(.*?)\r?$/gm)].map(([, key, value]) => [key, value]);
     for (const variables of [
       Object.fromEntries(lines),
-      parseEnv(detail.env ?? ''),
+      variablesIn(detail.env ?? ''),
       detail.stack.template?.settings ?? {},
     ])
       redactor.environment(Object.fromEntries(Object.entries(variables).map(([key, value]) => [key, textIn(value)])));

@@ -96,9 +96,10 @@ export class Services {
   }
 
   async credentialsOf(settings: ServiceSettings): Promise<Credentials> {
-    const stored = await this.#stored(settings);
-    const token = (settings.tokenVariable && process.env[settings.tokenVariable]?.trim()) || stored.token;
-    return this.#learned({ ...stored, token });
+    const given = settings.tokenVariable && process.env[settings.tokenVariable]?.trim();
+    // The variable is there for where the keychain is not.
+    const stored: Credentials = await this.#stored(settings).catch((error) => (given ? {} : Promise.reject(error)));
+    return this.#learned({ ...stored, token: given || stored.token });
   }
 
   /** Tests a connection, and saves it if that works. A secret that is left out stays as it is. */

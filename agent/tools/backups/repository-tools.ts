@@ -113,7 +113,7 @@ export const addRepository = changeTool({
     const variables = formatList(Object.keys(secrets).map(secretVariableFor));
     return {
       outcome: 'verified',
-      summary: `${repository.name} is ready${existed ? `, and holds ${plural(length, 'snapshot')}` : ''}.${isKept ? '' : ` There is no keychain here, so once Steward has quit it needs ${variables}.`}`,
+      summary: `${repository.name} is ready${existed ? `, and holds ${plural(length, 'snapshot')}` : ''}.${isKept ? '' : ` The keychain is locked or missing, so once Steward has quit it needs ${variables}.`}`,
     };
   },
 });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { parseEnv } from 'node:util';
 import { z } from 'zod';
+import { variablesIn } from '../../connections/compose/env-file.ts';
 import { FILE_RIGHTS } from '../../connections/places/disk.ts';
 import type { Spot } from '../../connections/places/terrain.ts';
 import { TRASH_DAYS } from '../../connections/places/trash.ts';
@@ -31,8 +31,7 @@ async function textAt(
   if (entry.type !== 'file')
     throw new Error(`${shown} is ${entry.type === 'folder' ? 'a folder. List it instead' : 'not an ordinary file'}.`);
   const [saved = ''] = await Promise.all([readText(server.shell, path, FILE_RIGHTS), homelab.learnSecretsOn(server)]);
-  if (/(^|[._-])env($|\.)/i.test(posix.basename(path)))
-    redactor.environment(parseEnv(plainText(saved)) as Record<string, string>);
+  if (/(^|[._-])env($|\.)/i.test(posix.basename(path))) redactor.environment(variablesIn(saved));
   for (const assignment of assignmentsIn(plainText(saved))) redactor.environment(assignment);
   return saved;
 }

@@ -46,7 +46,12 @@ export class Follower {
 
   /** Follows every request, for as long as this process lives. */
   start(): void {
-    void this.#follow(() => true, { signal: this.#closing.signal, isForGood: true }).catch(() => {});
+    const { signal } = this.#closing;
+    // A full disk, say, must not end it.
+    void this.#follow(() => true, { signal, isForGood: true }).catch(async () => {
+      await sleep(PAUSE_MS, undefined, { ref: false });
+      if (!signal.aborted) this.start();
+    });
   }
 
   /** Follows some until none of them waits, and until the chat has gone on with each. */

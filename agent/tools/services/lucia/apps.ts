@@ -1,5 +1,5 @@
-import { parseEnv } from 'node:util';
 import { z } from 'zod';
+import { variablesIn } from '../../../connections/compose/env-file.ts';
 import { type Lucia, route, stateOf } from '../../../connections/lucia/lucia.ts';
 import type { Stack } from '../../../connections/lucia/shapes.ts';
 import { objectsIn, textIn } from '../../../connections/services/dashboard.ts';
@@ -35,7 +35,7 @@ const readTools = (lucia: Lucia): Tool[] => [
     { name: 'get_app', group, description: "An app's state, Compose file, variables and routes.", input: namedInput },
     async ({ name }) => {
       const { env, ...detail } = await lucia.detail((await lucia.stack(name)).name);
-      return { ...detail, env: parseEnv(env ?? '') };
+      return { ...detail, env: variablesIn(env ?? '') };
     },
   ),
   luciaRead(

@@ -1,6 +1,5 @@
-import { parseEnv } from 'node:util';
 import { z } from 'zod';
-import { withVariables } from '../../../connections/compose/env-file.ts';
+import { variablesIn, withVariables } from '../../../connections/compose/env-file.ts';
 import { type Lucia, route } from '../../../connections/lucia/lucia.ts';
 import { textIn } from '../../../connections/services/dashboard.ts';
 import { diffOf } from '../../diff.ts';
@@ -112,7 +111,7 @@ const saveApp = (lucia: Lucia): Tool =>
       const node = server && (await lucia.node(server)).hostname;
       if (before && node && node !== before.stack.node)
         throw new Error(`${name} runs on ${before.stack.node}. Saving does not move it: use move_app.`);
-      const shownEnv = Object.entries(redactor.environment(parseEnv(before?.env ?? '') as Record<string, string>))
+      const shownEnv = Object.entries(redactor.environment(variablesIn(before?.env ?? '')))
         .map((entry) => `${entry.join('=')}\n`)
         .join('');
       const exhibits = [

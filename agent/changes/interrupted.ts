@@ -1,0 +1,47 @@
+// A change that was cut off stays unknown until a person has looked, and said what became of it.
+import { type AuditEntry, UNKNOWN_ENDINGS, type UnknownEnding } from '../contract/audit.ts';
+import type { Gateway } from '../tools/gateway.ts';
+import type { AuditLog } from './audit.ts';
+
+interface Services {
+  audit: AuditLog;
+  gateway: Gateway;
+}
+
+function unknownEntry(audit: AuditLog, id: number): AuditEntry {
+  const entry = audit.find(id);
+  if (entry?.outcome === 'unknown') return entry;
+  throw new Error(
+    `${entry ? `The outcome of "${entry.title}" is not unknown` : `There is no change ${id}`}. "steward audit --outcome unknown" lists those that are left to check.`,
+  );
+}
+
+/** How what it touches stands now. Nothing is changed, and the entry stays unknown. */
+export async function checkInterrupted({ audit, gateway }: Services, id: number, by: string): Promise<string> {
+  const { tool, args, plan } = unknownEntry(audit, id);
+  const { status, result } = await gateway.run(
+    { tool, args },
+    {
+      askedBy: by,
+      // Without a plan to compare with, Plan mode still sees to it that nothing is applied.
+      mode: () => 'plan',
+      comparesWith: plan,
+      signal: new AbortController().signal,
+      report: () => {},
+      familiesLoaded: () => {},
+    },
+  );
+  return `${status === 'done' ? '' : 'Steward tried to draw it up again, and found: '}${result?.summary}`;
+}
+
+export function settleInterrupted(
+  { audit }: Pick<Services, 'audit'>,
+  id: number,
+  ending: UnknownEnding,
+  by: string,
+): string {
+  const { title } = unknownEntry(audit, id);
+  const summary = `It was interrupted. ${by} has checked, and found that ${UNKNOWN_ENDINGS[ending]}.`;
+  audit.settle(id, ending === 'happened' ? 'reported' : 'not_applied', summary);
+  return `Noted for "${title}": ${UNKNOWN_ENDINGS[ending]}.`;
+}

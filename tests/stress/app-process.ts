@@ -1,0 +1,34 @@
+// The app's main process as electron/main.ts wires it, with pipes in the place of the window.
+import { writeSync } from 'node:fs';
+import { flushCompileCache } from 'node:module';
+import { createInterface } from 'node:readline';
+import { terminalPorts } from '../../agent/cli/ports.ts';
+import { Steward } from '../../agent/steward.ts';
+import { StatePublisher } from '../../agent/view/app-state.ts';
+import { commandDispatcher } from '../../agent/view/commands.ts';
+
+/** Written before anything else happens, so that a kill cannot take back what a window would have shown. */
+function tell(message) {
+  for (let rest = Buffer.from(`${JSON.stringify(message)}\n`); rest.length; )
+    try {
+      rest = rest.subarray(writeSync(1, rest));
+    } catch (error) {
+      if (error.code !== 'EAGAIN') throw error;
+    }
+}
+
+const steward = new Steward(terminalPorts());
+const state = new StatePublisher(steward);
+const dispatch = commandDispatcher(steward, state);
+steward.events.listen((event) => event.type === 'state.changed' || tell(event));
+void state.publishAll();
+steward.keepSchedule(console.error);
+// Node writes that cache on exit, which a killed process never reaches.
+setInterval(flushCompileCache, 500).unref();
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, name, input } = JSON.parse(line);
+  void dispatch(name, input).then((reply) => tell({ type: 'reply', id, name, ...reply }));
+}
+state.close();
+await steward.close();
