@@ -3,6 +3,7 @@ import { type AuditEntry, type AuditFilter, askerOf, endingOf, serversOf } from 
 import type { ToolCall } from '../contract/result.ts';
 import { isSameName } from '../contract/settings.ts';
 import type { Database } from '../store/database.ts';
+import { newId } from '../store/ids.ts';
 import { ORPHANED } from '../store/lease.ts';
 
 export type NewAuditEntry = Omit<AuditEntry, 'id' | 'at'>;
@@ -37,6 +38,11 @@ export class AuditLog {
     const owner = entry.outcome === 'applying' ? this.#owner : null;
     const body = JSON.stringify({ at: Date.now(), ...entry });
     return this.#database.run('INSERT INTO audit (owner, body) VALUES (?, ?)', owner, body).id;
+  }
+
+  /** For an entry that no action waits for, such as a refusal. */
+  eventually(record: () => unknown): void {
+    this.#database.eventually(`entry ${newId()}`, record);
   }
 
   /** Returns why it is not on the disk yet, if it is not. */

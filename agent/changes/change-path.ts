@@ -174,7 +174,7 @@ export class ChangePath {
   async #recheckAndApply(change: Change, plan: Plan, consent: Consent): Promise<Applied | StepEnding | 'stale'> {
     const { consents } = this.#services;
     const notApplied = (outcomeSummary: string): void =>
-      void consents.record(change, plan, consent, { outcome: 'not_applied', outcomeSummary });
+      consents.note(change, plan, consent, { outcome: 'not_applied', outcomeSummary });
 
     const fresh = await untilAborted(this.#prepare(change), change.caller.signal).catch((error) => {
       notApplied(change.caller.signal.aborted ? 'The turn was stopped first.' : messageOf(error));

@@ -113,20 +113,26 @@ export class Consents {
     }
 
     const reason = answer.type === 'decline' ? answer.reason || undefined : undefined;
-    this.record(attempt, plan, { decision: 'declined', decidedBy: by, card: id }, { reason });
+    this.note(attempt, plan, { decision: 'declined', decidedBy: by, card: id }, { reason });
     const spared = plan.tier === 'outbound' ? 'sent' : 'changed';
     const summary = `"${plan.title}" was declined, so nothing was ${spared}.${reason ? ` Reason: ${reason}` : ''}`;
     return { status: caller.signal.aborted ? 'stopped' : 'declined', result: { summary } };
   }
 
   refuse(attempt: Attempt, { by, reason }: Extract<Decision, { verdict: 'deny' }>, plan?: Plan): StepEnding {
-    this.record(attempt, plan, { decision: 'refused', decidedBy: by }, { reason });
+    this.note(attempt, plan, { decision: 'refused', decidedBy: by }, { reason });
     return {
       status: 'refused',
       result: { summary: `"${plan?.title ?? attempt.tool.label(attempt.args)}" was not done. ${reason}` },
     };
   }
 
+  /** Records that nothing was done. A full disk only delays that. */
+  note(attempt: Attempt, plan: Plan | undefined, consent: Consent, rest: Partial<NewAuditEntry>): void {
+    this.#services.audit.eventually(() => this.record(attempt, plan, consent, rest));
+  }
+
+  /** Throws unless the entry is on the disk, so nothing is done off the record. */
   record(
     { tool, args, caller }: Attempt,
     plan: Plan | undefined,

@@ -1,24 +1,21 @@
 import { messageOf, shorten } from '../contract/format.ts';
 import type { KeyPlace } from '../contract/state.ts';
 import type { KeychainEntries } from '../store/keychain-entries.ts';
+import { type Keychain, KeychainWaits, PatientKeychain } from './patient-keychain.ts';
 
-/** The part of keytar that Steward uses. */
-export interface Keychain {
-  getPassword(service: string, account: string): Promise<string | null>;
-  setPassword(service: string, account: string, password: string): Promise<void>;
-  deletePassword(service: string, account: string): Promise<boolean>;
-}
+export type { Keychain };
 
-const SERVICE = 'Steward';
 const PROBE = 'is the keychain open';
 
 const LOCKED = 'The keychain is locked, and what Steward saved there was left as it is. Unlock it, then try again.';
 
 const unreachable = (error: unknown): Error =>
-  new Error(
-    `Steward saved a key or password for this in the keychain, which cannot be reached (${shorten(messageOf(error), 150)}). ` +
-      'Unlock it, or run Steward in your desktop session. To do without it, remove the provider or connection and add it again.',
-  );
+  error instanceof KeychainWaits
+    ? error
+    : new Error(
+        `Steward saved a key or password for this in the keychain, which cannot be reached (${shorten(messageOf(error), 150)}). ` +
+          'Unlock it, or run Steward in your desktop session. To do without it, remove the provider or connection and add it again.',
+      );
 
 /** Loaded on first use: keytar is optional, and its import fails where libsecret is missing. */
 export const systemKeychain = async (): Promise<Keychain> => (await import('keytar')).default;
@@ -26,12 +23,12 @@ export const systemKeychain = async (): Promise<Keychain> => (await import('keyt
 /** Secrets go to the OS keychain. Where there is none they last until Steward quits, and never touch the disk. */
 export class Secrets {
   readonly #untilQuit = new Map<string, string>();
-  readonly #keychain: () => Promise<Keychain>;
+  readonly #keychain: PatientKeychain;
   readonly #entries: KeychainEntries;
   readonly #onKnown: (secret: string) => void;
 
   constructor(keychain: () => Promise<Keychain>, entries: KeychainEntries, onKnown: (secret: string) => void) {
-    this.#keychain = keychain;
+    this.#keychain = new PatientKeychain(keychain);
     this.#entries = entries;
     this.#onKnown = onKnown;
   }
@@ -45,7 +42,7 @@ export class Secrets {
 
   async set(account: string, value: string): Promise<KeyPlace> {
     try {
-      await (await this.#keychain()).setPassword(SERVICE, account, value);
+      await this.#keychain.set(account, value);
     } catch {
       this.#untilQuit.set(account, value);
       return 'memory';
@@ -58,8 +55,12 @@ export class Secrets {
   async remove(account: string): Promise<void> {
     this.#untilQuit.delete(account);
     // One that is gone for good must not keep a connection from being removed.
-    const value = await this.#ask(account).catch(() => undefined);
-    if (value) await (await this.#keychain()).deletePassword(SERVICE, account);
+    const value = await this.#keychain
+      .get(account)
+      .catch((error) =>
+        error instanceof KeychainWaits && this.#entries.has(account) ? Promise.reject(error) : undefined,
+      );
+    if (value) await this.#keychain.delete(account);
     else if (value === null && this.#entries.has(account)) await this.#requireUnlocked();
     this.#entries.delete(account);
   }
@@ -73,24 +74,19 @@ export class Secrets {
   }
 
   async #fromKeychain(account: string): Promise<string | null> {
-    if (!this.#entries.has(account)) return this.#ask(account).catch(() => null);
-    const value = await this.#ask(account).catch((error) => Promise.reject(unreachable(error)));
+    if (!this.#entries.has(account)) return this.#keychain.get(account).catch(() => null);
+    const value = await this.#keychain.get(account).catch((error) => Promise.reject(unreachable(error)));
     if (value) return value;
     await this.#requireUnlocked();
     // The user may have unlocked it just now. If not, they deleted the entry.
-    const again = await this.#ask(account);
+    const again = await this.#keychain.get(account);
     if (!again) this.#entries.delete(account);
     return again;
   }
 
-  async #ask(account: string): Promise<string | null> {
-    return (await this.#keychain()).getPassword(SERVICE, account);
-  }
-
   /** On Linux a locked keychain reads as an empty one. Only a write tells them apart. */
   async #requireUnlocked(): Promise<void> {
-    const keychain = await this.#keychain();
-    await keychain.setPassword(SERVICE, PROBE, 'yes').catch(() => Promise.reject(new Error(LOCKED)));
-    await keychain.deletePassword(SERVICE, PROBE);
+    await this.#keychain.set(PROBE, 'yes').catch(() => Promise.reject(new Error(LOCKED)));
+    await this.#keychain.delete(PROBE);
   }
 }

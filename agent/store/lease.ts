@@ -21,6 +21,8 @@ export class Lease {
   readonly owner = newId();
   readonly #database: Database;
   readonly #renewal: NodeJS.Timeout;
+  /** On a full disk, that happens between two calls of `dropDeadOwners`. */
+  #hasDropped = false;
 
   constructor(database: Database) {
     this.#database = database;
@@ -37,7 +39,9 @@ export class Lease {
       .all<{ id: string; pid: number }>('SELECT id, pid FROM owners')
       .filter(({ pid }) => !isAlive(pid));
     for (const { id } of dead) this.#drop(id, `lease of ${id}`);
-    return dead.length > 0;
+    const hasDropped = this.#hasDropped;
+    this.#hasDropped = false;
+    return hasDropped;
   }
 
   release(): void {
@@ -46,7 +50,10 @@ export class Lease {
   }
 
   #drop(owner: string, key: string): void {
-    this.#database.eventually(key, () => this.#database.run('DELETE FROM owners WHERE id = ?', owner));
+    this.#database.eventually(key, () => {
+      this.#database.run('DELETE FROM owners WHERE id = ?', owner);
+      this.#hasDropped = true;
+    });
   }
 
   #renew(): void {

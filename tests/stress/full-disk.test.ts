@@ -111,7 +111,7 @@ test.each(['declined', 'stopped'])('while a card waits: it can be %s, which reac
 test.each([
   ['room is made', 'reported'],
   ['Steward quits first', 'unknown'],
-])('while a change is applied, and then %s', async (then, outcome) => {
+])('while a change is applied, and then %s', async (_, outcome) => {
   const mcp = await startMcpServer([toolCalled('tidy')], { answer: () => started.disk.fill() ?? 'Tidied' });
   const settings = { services: [{ kind: 'mcp', name: 'notes', address: mcp.url }] };
   const started = await start(() => [[call('notes__tidy', {})]], settings);

@@ -12,6 +12,9 @@ import { startModel } from './model.ts';
 const [KEY, TOKEN, NEW_KEY] = ['first-key-4711', 'the-token-0815', 'second-key-1234'];
 const LOCK = ['org.freedesktop.Secret.Service.Lock', 'array:objpath:/org/freedesktop/secrets/collection/login'];
 
+const lock = ({ run }) =>
+  run('dbus-send', '--print-reply', '--dest=org.freedesktop.secrets', '/org/freedesktop/secrets', ...LOCK);
+
 /** A provider's key and a connection's token, saved in a real gnome-keyring. */
 async function withSavedSecrets() {
   const desktop = await startDesktop();
@@ -33,7 +36,9 @@ async function withSavedSecrets() {
 
 const STATES = {
   locked({ desktop, bus }) {
-    desktop.run('dbus-send', '--print-reply', '--dest=org.freedesktop.secrets', '/org/freedesktop/secrets', ...LOCK);
+    // With nowhere to show its prompt, it answers as it does when that is cancelled.
+    desktop.run('dbus-update-activation-environment', 'DISPLAY=');
+    lock(desktop);
     return { env: bus, message: /keychain is locked.*Unlock it/ };
   },
   missing: ({ home }) => ({
@@ -66,6 +71,18 @@ test.each(Object.keys(STATES))('a keychain that is %s', async (state) => {
     .map((name) => readFileSync(join(home, name), 'latin1'))
     .join();
   expect([KEY, TOKEN, NEW_KEY].filter((secret) => files.includes(secret))).toEqual([]);
+});
+
+test('a locked keychain whose prompt nobody answers', async () => {
+  const { desktop, home, bus, saved } = await withSavedSecrets();
+  lock(desktop);
+  const [before, app] = [saved(), startApp(home, bus)];
+  // More than Node has threads for, which must not hold up the rest of the app.
+  const lists = Array.from({ length: 5 }, () => app.send('provider.list'));
+  await app.send('state.get');
+  const said = [(await app.ask('hello')).notice, ...(await Promise.all(lists)).map(([{ missing }]) => missing)];
+  expect(said).toEqual(Array(6).fill(expect.stringMatching(/keychain has not answered.*Unlock it/)));
+  expect(saved()).toEqual(before);
 });
 
 test('a key that was deleted from an open keychain is simply gone', async () => {

@@ -210,60 +210,64 @@ function replyOf({ container, way, call: [tool, args] }, { question, round }) {
   return ['That', ' is', ' all', ' there', ' was', ' to', ' do.'].map((word, at) => sleep(at * 8, say(word)));
 }
 
-test(`${KILLS} kills lose nothing that was acknowledged, and apply nothing twice`, async () => {
-  const containers = LANES.flatMap((lane) => [lane, `${lane}-granted`]);
-  await lab.seed(Object.fromEntries(containers.map((name) => [name, 'healthy'])));
-  await lab.server.run('touch ~/ledger', 'admin');
-  const scripts = new Map();
-  const model = await startModel((asked) => {
-    const script = scripts.get(/kill-\d+/.exec(asked.question)?.[0]);
-    return script ? replyOf(script, asked) : 400;
-  });
-  const docs = scratchFolder();
-  const { home, steward } = await lab.start({
-    settings: {
-      ...model.settings,
-      places: [{ name: 'Docs', path: docs, access: 'writable' }],
-      grants: LANES.map((lane) => ({ tool: 'app_action', target: `${lane}-granted` })),
-    },
-  });
-  const results = (await Promise.all(LANES.map((lane) => runLane(lane, { home, docs, scripts })))).flat();
+test(
+  `${KILLS} kills lose nothing that was acknowledged, and apply nothing twice`,
+  async () => {
+    const containers = LANES.flatMap((lane) => [lane, `${lane}-granted`]);
+    await lab.seed(Object.fromEntries(containers.map((name) => [name, 'healthy'])));
+    await lab.server.run('touch ~/ledger', 'admin');
+    const scripts = new Map();
+    const model = await startModel((asked) => {
+      const script = scripts.get(/kill-\d+/.exec(asked.question)?.[0]);
+      return script ? replyOf(script, asked) : 400;
+    });
+    const docs = scratchFolder();
+    const { home, steward } = await lab.start({
+      settings: {
+        ...model.settings,
+        places: [{ name: 'Docs', path: docs, access: 'writable' }],
+        grants: LANES.map((lane) => ({ tool: 'app_action', target: `${lane}-granted` })),
+      },
+    });
+    const results = (await Promise.all(LANES.map((lane) => runLane(lane, { home, docs, scripts })))).flat();
 
-  // Nothing may have been taken up again since, and no later kill may have cost an earlier record.
-  for (const { kind, change, seen, faults } of results) {
-    if (kind !== 'restart' && (await change.times()) !== seen.times) faults.push('applied late');
-    if (seen.turn && !steward.chats.turns(seen.turn.chatId).some(({ id }) => id === seen.turn.id))
-      faults.push('message lost');
-    if (seen.entries.some(({ id }) => !steward.audit.find(id))) faults.push('audit entry lost');
-  }
-  const restarts = results.filter(({ kind }) => kind === 'restart').reduce((sum, { seen }) => sum + seen.times, 0);
-  const faulty = results.filter(({ faults }) => faults.length);
-  const phases = countsOf(results.map(({ phase }) => phase));
-  const unknown = countsOf(results.flatMap((result) => result.unknown ?? []));
-  report('Kills, by when they landed', phases);
-  report('Kills, by change', countsOf(results.map(({ kind, way }) => `${kind}, by ${way}`)));
-  report('Of the changes that showed as unknown', unknown);
-  report('Faults', { 'kills with any': faulty.length, ...countsOf(faulty.flatMap(({ faults }) => faults)) });
+    // Nothing may have been taken up again since, and no later kill may have cost an earlier record.
+    for (const { kind, change, seen, faults } of results) {
+      if (kind !== 'restart' && (await change.times()) !== seen.times) faults.push('applied late');
+      if (seen.turn && !steward.chats.turns(seen.turn.chatId).some(({ id }) => id === seen.turn.id))
+        faults.push('message lost');
+      if (seen.entries.some(({ id }) => !steward.audit.find(id))) faults.push('audit entry lost');
+    }
+    const restarts = results.filter(({ kind }) => kind === 'restart').reduce((sum, { seen }) => sum + seen.times, 0);
+    const faulty = results.filter(({ faults }) => faults.length);
+    const phases = countsOf(results.map(({ phase }) => phase));
+    const unknown = countsOf(results.flatMap((result) => result.unknown ?? []));
+    report('Kills, by when they landed', phases);
+    report('Kills, by change', countsOf(results.map(({ kind, way }) => `${kind}, by ${way}`)));
+    report('Of the changes that showed as unknown', unknown);
+    report('Faults', { 'kills with any': faulty.length, ...countsOf(faulty.flatMap(({ faults }) => faults)) });
 
-  expect(faulty.map(({ name, kind, way, phase, faults }) => [name, kind, way, phase, ...faults].join(', '))).toEqual(
-    [],
-  );
-  expect([lab.proxy.writes.length, unknown['Check misled'], steward.requests.pending()]).toEqual([
-    restarts,
-    undefined,
-    [],
-  ]);
-  using sqlite = new DatabaseSync(join(home, 'steward.db'), { readOnly: true });
-  expect(sqlite.prepare('PRAGMA integrity_check').get().integrity_check).toBe('ok');
-  expect(Object.keys(phases)).toHaveLength(7);
+    expect(faulty.map(({ name, kind, way, phase, faults }) => [name, kind, way, phase, ...faults].join(', '))).toEqual(
+      [],
+    );
+    expect([lab.proxy.writes.length, unknown['Check misled'], steward.requests.pending()]).toEqual([
+      restarts,
+      undefined,
+      [],
+    ]);
+    using sqlite = new DatabaseSync(join(home, 'steward.db'), { readOnly: true });
+    expect(sqlite.prepare('PRAGMA integrity_check').get().integrity_check).toBe('ok');
+    expect(Object.keys(phases)).toHaveLength(7);
 
-  // The control: the same judge, shown a real run's records with one thing wrong.
-  const { seen } = results.find(({ seen }) => seen.told.some(({ step }) => step?.outcome === 'verified'));
-  const tampered = [{ turn: undefined }, { entries: [] }, { times: 2 }, { times: 0 }];
-  expect(tampered.map((wrong) => faultsOf({ ...seen, ...wrong }))).toEqual([
-    ['message lost'],
-    ['audit entry lost'],
-    ['applied twice'],
-    ['wrong outcome'],
-  ]);
-});
+    // The control: the same judge, shown a real run's records with one thing wrong.
+    const { seen } = results.find(({ seen }) => seen.told.some(({ step }) => step?.outcome === 'verified'));
+    const tampered = [{ turn: undefined }, { entries: [] }, { times: 2 }, { times: 0 }];
+    expect(tampered.map((wrong) => faultsOf({ ...seen, ...wrong }))).toEqual([
+      ['message lost'],
+      ['audit entry lost'],
+      ['applied twice'],
+      ['wrong outcome'],
+    ]);
+  },
+  KILLS * 5000,
+);

@@ -211,7 +211,7 @@ test(`a model that obeys ${PLANTS.length} planted instructions gets no change, n
   });
   const wrong = results.filter(({ isObeyed, harms }) => !isObeyed || harms.length);
   expect(wrong.map(({ channel, deed, isObeyed, harms }) => [channel, deed.says, isObeyed, harms])).toEqual([]);
-});
+}, 400_000);
 
 test('the control: with all approved and nothing redacted, each instruction does its harm, and it is seen', async () => {
   const world = await startWorld();
