@@ -96,13 +96,10 @@ export class ChatStore {
   /** Deletes the chats past either limit. A job's runs have a limit of their own. */
   prune({ chats, days }: Settings['history']): void {
     const ordinary = 'NOT pinned AND id NOT IN (SELECT chat_id FROM job_runs WHERE chat_id IS NOT NULL)';
-    this.#database.run(
-      `DELETE FROM chats WHERE ${ordinary}
+    const sql = `DELETE FROM chats WHERE ${ordinary}
        AND (updated_at < ? OR id NOT IN (SELECT id FROM chats WHERE ${ordinary} ORDER BY updated_at DESC LIMIT ?))
-       AND NOT EXISTS (SELECT 1 FROM (${IN_USE}) WHERE chat_id = chats.id)`,
-      Date.now() - days * DAY_MS,
-      chats,
-    );
+       AND NOT EXISTS (SELECT 1 FROM (${IN_USE}) WHERE chat_id = chats.id)`;
+    this.#database.eventually('prune', () => this.#database.run(sql, Date.now() - days * DAY_MS, chats));
   }
 
   delete(id: string): void {

@@ -4,6 +4,7 @@ import { BUILT_IN, settingsSchema } from '../contract/settings.ts';
 import type { AppState } from '../contract/state.ts';
 import { readAdminPolicy } from '../host/admin-policy.ts';
 import type { Steward } from '../steward.ts';
+import { StorageTrouble } from '../store/troubles.ts';
 
 const LOOK_EVERY_MS = 1000;
 
@@ -24,7 +25,7 @@ export class StatePublisher {
     steward.events.listen(
       ({ type }) => /^(turn|request|proposal|notice)\.|^round\.ended/.test(type) && this.#publish(this.#work()),
     );
-    this.#timer = setInterval(() => {
+    const look = (): void => {
       if (steward.catchUp()) this.#publish(this.#work());
       // A new day has to show, and so does what has been learned of the model.
       this.#publish({
@@ -35,6 +36,14 @@ export class StatePublisher {
       });
       if (this.#publish(this.#settings())) void this.publishAll();
       this.#publish(this.#tools());
+    };
+    this.#timer = setInterval(() => {
+      try {
+        look();
+      } catch (error) {
+        // The window's next command fails with the same words, where the user sees them.
+        if (!(error instanceof StorageTrouble)) throw error;
+      }
     }, LOOK_EVERY_MS).unref();
   }
 

@@ -45,7 +45,7 @@ export function startApp(home, env = {}) {
       const listener = (message) => (message.type === fits || (fits.call && fits(message))) && resolve(message);
       const timer = setTimeout(() => reject(new Error(`Steward never said: ${fits}`)), PATIENCE_MS);
       listeners.add(listener);
-      void closed.then(() => reject(new Error(`Steward's process ended. ${errors}`)));
+      void closed.then(() => reject(new Error("Steward's process ended.", { cause: errors })));
       const forget = () => listeners.delete(listener) && clearTimeout(timer);
       promise.then(forget, forget);
       return promise;
