@@ -1,4 +1,4 @@
-// The app's main process as electron/main.ts wires it, with pipes in the place of the window.
+// The app's main process as electron/run-agent.ts wires it, with pipes in the place of the window.
 import { writeSync } from 'node:fs';
 import { flushCompileCache } from 'node:module';
 import { createInterface } from 'node:readline';

@@ -79,7 +79,8 @@ test.each(Object.entries(FORMS))('Compose and env files with %s', async (_, form
     VARIABLES,
   );
   expect([String(await saved('compose.yaml')), String(await saved('.env'))]).toEqual([
-    compose.replace('Büro', 'Küche'),
+    // An edited file always ends with a line end.
+    compose.replace('Büro', 'Küche').replace(/(?<!\n)$/, '\n'),
     env,
   ]);
   expect(cards).toHaveLength(1);
