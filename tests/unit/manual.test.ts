@@ -1,3 +1,4 @@
+import { globSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
 import { startSteward } from '../support/steward.ts';
@@ -30,3 +31,9 @@ test.each(['Steward, how much memory is free?', 'what did Steward do yesterday?'
     expect(stepsOf(await startSteward().ask(question))[0].tool).not.toBe('search_manual');
   },
 );
+
+test('each message on the troubleshooting page is one that Steward has', () => {
+  const source = globSync('{agent,electron}/**/*.ts').map((file) => readFileSync(file, 'utf8'));
+  const quoted = readFileSync('docs/troubleshooting.md', 'utf8').match(/(?<=[|,] ")[^"]+/g);
+  expect(quoted.filter((words) => !source.some((file) => file.includes(words)))).toEqual([]);
+});
