@@ -12,6 +12,7 @@ import { Places } from './connections/places/places.ts';
 import { Servers } from './connections/servers.ts';
 import type { Dashboard } from './connections/services/dashboard.ts';
 import { Listings } from './connections/services/listings.ts';
+import { prefixOf } from './connections/services/prefix.ts';
 import { Services } from './connections/services/services.ts';
 import { askerOf } from './contract/audit.ts';
 import type { ToolCall } from './contract/result.ts';
@@ -41,6 +42,7 @@ import { ModelLibrary } from './models/local/library.ts';
 import type { ModelProcess } from './models/local/protocol.ts';
 import type { Model } from './models/model.ts';
 import { Providers } from './models/providers.ts';
+import { forgetGrants } from './policy/forget-grants.ts';
 import { ChatGrants } from './policy/grants.ts';
 import { Redactor } from './policy/redactor.ts';
 import { Skills } from './skills/skills.ts';
@@ -56,9 +58,8 @@ import { typedPath } from './support/paths.ts';
 import { currentFamilies } from './tools/families.ts';
 import { Gateway } from './tools/gateway.ts';
 import { Manual } from './tools/help/manual.ts';
-import { forgetGrants, forgetTrust } from './tools/services/forget-trust.ts';
+import { forgetTrust } from './tools/services/forget-trust.ts';
 import { Follower } from './tools/services/hsi/follower.ts';
-import { prefixOf } from './tools/services/naming.ts';
 import { scriptToolName } from './tools/skills/script-tool.ts';
 import { Toolbox } from './tools/toolbox.ts';
 import { Actions } from './view/actions.ts';
@@ -243,6 +244,8 @@ export class Steward {
       askedBy: `job ${name}`,
       ownGrants: () => this.jobs.named(name) ?? { grants: [], hosts: [] },
     });
+    // The user may have switched it to Plan since its last turn.
+    const modeOf = (chatId = ''): Question['mode'] => chats.find(chatId)?.mode ?? 'execute';
     const timetable = new Timetable(database);
     this.jobs = new Jobs({
       settings: this.settings,
@@ -254,7 +257,7 @@ export class Steward {
         this.conversations.ask({
           text,
           chatId,
-          mode: 'execute',
+          mode: modeOf(chatId),
           as: asJob(job.name),
           model: async () => this.models.open(job.model ?? this.chosenModel() ?? NO_MODEL),
         }),
@@ -281,7 +284,7 @@ export class Steward {
         text,
         opening,
         as: askerOf({ askedBy }) === 'job' ? asJob(askedBy.replace('job ', '')) : undefined,
-        mode: chats.find(chatId)?.mode ?? 'execute',
+        mode: modeOf(chatId),
         // The news must arrive, whatever has become of the model.
         model: () => this.followUpModel().catch(() => this.models.open(NO_MODEL)),
       }).ended;

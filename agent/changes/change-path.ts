@@ -72,7 +72,7 @@ export class ChangePath {
       return consents.refuse(change, atOnce);
     }
 
-    if (change.tool.isProposedFirst && change.caller.chatId && !change.caller.approval) {
+    if (change.tool.isProposedFirst && change.caller.chatId && !change.caller.ownGrants && !change.caller.approval) {
       const why = change.caller.reasonFor?.({ tool: change.tool.name, args: change.args }) ?? '';
       return { status: 'done', result: await this.propose(change, why) };
     }
@@ -93,9 +93,8 @@ export class ChangePath {
       const consent = await consents.obtain(change, prepared, draw > 1 ? REDRAWN : undefined);
       if ('status' in consent) return consent;
 
-      const applied = await this.#turnAt(prepared.plan).run(() =>
-        this.#recheckAndApply(change, prepared.plan, consent),
-      );
+      const endTurn = await this.#awaitTurn(change, prepared.plan);
+      const applied = await this.#recheckAndApply(change, prepared.plan, consent).finally(endTurn);
       if (applied === 'stale') continue;
       if ('status' in applied) return applied;
       if (applied.verdict?.queued) {
@@ -143,11 +142,14 @@ export class ChangePath {
     };
   }
 
-  #turnAt({ targets }: Plan): Slots {
+  /** Stop ends the wait, and the recheck then records that nothing was applied. */
+  #awaitTurn({ context, caller }: Change, { targets }: Plan): Promise<() => void> {
     const server = targets[0]?.connection ?? '';
     const turn = this.#turns.get(server) ?? new Slots(1);
     this.#turns.set(server, turn);
-    return turn;
+    if (turn.isFull) context.progress('Waiting for another change on this server to finish');
+    const taking = turn.take();
+    return untilAborted(taking, caller.signal).catch(() => () => void taking.then((release) => release()));
   }
 
   async #prepare(change: Change): Promise<Prepared | ToolResult> {
@@ -222,9 +224,7 @@ export class ChangePath {
     } catch (error) {
       if (!isLinkLost(error))
         return { outcome: 'failed', summary: `"${plan.title}" did not work. ${messageOf(error)}` };
-      const next = tool.verify
-        ? 'Steward checks once the server is back, and Activity will say.'
-        : 'Look before you try it again.';
+      const next = `${tool.verify ? 'If Steward is running when the server is back, it checks by itself. Otherwise check' : 'Check'} entry ${entry} in Activity before you try it again.`;
       return {
         outcome: 'unknown',
         summary: `The connection was lost during "${plan.title}", so it may or may not have happened. It is not sent again. ${next}`,

@@ -139,7 +139,10 @@ export async function chatInTerminal(steward: Steward, options: AskOptions): Pro
         printAside(messageOf(error), 'red');
         return 1;
       };
-      status = Math.max(status, await chat.ask(line).then(exitStatus, failed));
+      const turn = chat.ask(line);
+      status = Math.max(status, await turn.then(exitStatus, failed));
+      // The rest of a pipe has been read already, and would still make its changes.
+      if (!isInteractive() && (await turn.catch(() => undefined))?.status === 'stopped') break;
     }
   }
   return isInteractive() ? 0 : status;

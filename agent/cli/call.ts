@@ -5,7 +5,7 @@ import type { Steward } from '../steward.ts';
 import { UsageError } from '../support/errors.ts';
 import { answerCards } from './cards.ts';
 import { awaitDecisions } from './outside.ts';
-import { resultText, showAside } from './render.ts';
+import { resultText, showEvents } from './render.ts';
 import { printAside, printJson, printOut, terminalUser } from './terminal.ts';
 
 export interface CallOptions {
@@ -32,9 +32,7 @@ export async function call(
   toolbox.parse(tool, args);
 
   answerCards(steward, { approve: options.approve, coversRisky: true, isTheCommand });
-  const show = (event: Parameters<typeof showAside>[0]): void =>
-    options.json ? printJson(event) : showAside(event, { withResults: false });
-  events.listen(show);
+  showEvents(steward, options.json);
   const opened = new Set<string>();
   events.listen((event) => event.type === 'request.opened' && opened.add(event.request.id));
   const abort = new AbortController();

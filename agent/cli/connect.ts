@@ -5,6 +5,7 @@ import { howToCheckKey } from '../contract/state.ts';
 import type { Steward } from '../steward.ts';
 import { describeIssues, UsageError } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';
+import { collect } from './lists.ts';
 import { isInteractive, printAside, printJson, printTable, prompt, promptSecret } from './terminal.ts';
 
 export interface ConnectOptions {
@@ -23,7 +24,7 @@ export const withFingerprints = (command: Command): Command =>
   command.option(
     '--fingerprint <SHA256:…>',
     'accept this host key or certificate, if it is new (repeatable)',
-    (one, all: string[]) => [...all, one],
+    collect,
     [],
   );
 

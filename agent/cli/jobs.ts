@@ -13,7 +13,7 @@ import { describeIssues, UsageError } from '../support/errors.ts';
 import { valueOfVariable } from './connect.ts';
 import type { ListOptions, WithSteward } from './lists.ts';
 import { collect, list } from './lists.ts';
-import { showAside } from './render.ts';
+import { showEvents } from './render.ts';
 import { printAside, printJson, printOut } from './terminal.ts';
 
 interface JobOptions extends ListOptions {
@@ -65,10 +65,6 @@ async function addJob({ jobs, services }: Steward, name: string, options: JobOpt
   printAside(
     `${scheduleInWords(job)}. Next: ${nextTimes(job, Date.now()).map(dateOf).join(', ')}. It runs while the app or "steward jobs run" does.`,
   );
-}
-
-function showEvents({ events }: Steward, json: boolean | undefined): void {
-  events.listen((event) => (json ? printJson(event) : showAside(event, { withResults: false })));
 }
 
 async function keepSchedule(steward: Steward, { json }: ListOptions): Promise<void> {
@@ -150,7 +146,7 @@ export function addJobCommands(program: Command, withSteward: WithSteward): void
     .action((name, _, self) => withSteward((steward) => addJob(steward, name, self.optsWithGlobals())));
   jobs
     .command('remove <name>')
-    .description('remove a job; its chats stay')
+    .description('remove a job, with those of its chats that are not pinned')
     .action((name) => withSteward((steward) => steward.jobs.remove(name)));
   jobs
     .command('run [name]')

@@ -11,7 +11,7 @@ import { connect, disconnect, testConnection, withConnectOptions, withFingerprin
 import { connectService, withServiceOptions } from './connect-service.ts';
 import { positionsIn } from './entries.ts';
 import { addJobCommands } from './jobs.ts';
-import { listChats, listConnections, listPlaces, listTools } from './lists.ts';
+import { collect, listChats, listConnections, listPlaces, listTools } from './lists.ts';
 import { addMcpCommands } from './mcp.ts';
 import { withModelOptions } from './model-options.ts';
 import { addPlace, removePlace, withPlaceOptions } from './places.ts';
@@ -42,12 +42,7 @@ function positiveInteger(text: string): number {
 const withCards = (command: Command): Command =>
   command
     .option('--plan', 'investigate, but refuse every change')
-    .option(
-      '--approve <tool>',
-      "approve this tool's cards without asking (repeatable)",
-      (tool, tools: string[]) => [...tools, tool],
-      [],
-    )
+    .option('--approve <tool>', "approve this tool's cards without asking (repeatable)", collect, [])
     .option('--no-wait', "leave a request in a dashboard's queue, and do not wait for the decision");
 
 const withModel = (command: Command): Command =>
@@ -134,11 +129,14 @@ command('approve <id>', 'approve a waiting card, or apply a proposal')
   .option('--execute', "switch a proposal's chat from Plan to Execute first")
   .action((id, _, self) => withSteward((steward) => approve(steward, id, self.optsWithGlobals())));
 command('decline <id> [reason...]', 'decline a waiting card, or skip a proposal').action((id, reason: string[]) =>
-  withSteward((steward) => decline(steward, id, reason.join(' ') || undefined)),
+  withSteward((steward) => decline(steward, id, reason.join(' ') || undefined, program.opts())),
 );
 
 // A reader that has seen enough, such as `head`, must not cut a change short.
 for (const output of [process.stdout, process.stderr]) output.on('error', () => {});
+
+// Nor must a terminal that is closed.
+process.on('SIGHUP', () => process.emit('SIGTERM'));
 
 await program.parseAsync().catch((error) => {
   if (!(error instanceof CommanderError)) printAside(messageOf(error), 'red');

@@ -7,17 +7,17 @@ import { withFingerprints } from './connect.ts';
 import { importServices } from './connect-service.ts';
 import type { ListOptions, WithSteward } from './lists.ts';
 import { list } from './lists.ts';
-import { showAside } from './render.ts';
+import { showEvents } from './render.ts';
 import { printAside, printJson, printOut } from './terminal.ts';
 
 async function serve(steward: Steward, { port, json }: ListOptions & { port?: string }): Promise<void> {
-  const { mcp, events, follower, settings } = steward;
+  const { mcp, follower, settings } = steward;
   const wanted = port === undefined ? settings.read().mcpServer.port : Number(port);
   if (!Number.isInteger(wanted) || wanted < 0 || wanted > 65_535) throw new UsageError('Give a port from 0 to 65535.');
   await mcp.serveOn(wanted);
   if (!mcp.url) throw new Error(mcp.problem);
   follower.start();
-  events.listen((event) => (json ? printJson(event) : showAside(event, { withResults: false })));
+  showEvents(steward, json);
   if (json) printJson({ type: 'mcp.listening', url: mcp.url });
   else printOut(mcp.url);
   printAside('Answer cards in the app, or with "steward requests" and "steward approve". Ctrl+C stops serving.');

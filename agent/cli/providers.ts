@@ -1,4 +1,5 @@
 // The commands for providers, and for what was sent to them.
+
 import type { Command } from 'commander';
 import { EFFORTS, effortsOf, kindOf, PROVIDER_PRESETS } from '../contract/providers.ts';
 import { providerSchema } from '../contract/settings.ts';
@@ -6,9 +7,9 @@ import { usageText } from '../contract/turn.ts';
 import type { Steward } from '../steward.ts';
 import { typedId } from '../store/ids.ts';
 import { describeIssues, UsageError } from '../support/errors.ts';
-import { type ListOptions, list } from './lists.ts';
+import { type ListOptions, list, type WithSteward } from './lists.ts';
 import { kindNamed } from './model-options.ts';
-import { isInteractive, printAside, printJson, printOut, promptSecret } from './terminal.ts';
+import { isInteractive, printAside, printJson, printOut, printSummary, promptSecret } from './terminal.ts';
 
 interface AddOptions {
   name?: string;
@@ -38,10 +39,10 @@ async function add(
     );
 }
 
-async function signIn({ providers }: Steward, id: string): Promise<void> {
+async function signIn({ providers }: Steward, id: string, { json }: ListOptions): Promise<void> {
   const { key } = await providers.signIn(
     id,
-    ({ code, url }) => printOut(`Open ${url} and type ${code}`),
+    ({ code, url }) => (json ? printJson({ code, url }) : printOut(`Open ${url} and type ${code}`)),
     new AbortController().signal,
   );
   if (key === 'memory')
@@ -94,10 +95,7 @@ function showSent({ chats, sent }: Steward, chatId: string, { json }: ListOption
   }
 }
 
-export function addProviderCommands(
-  program: Command,
-  withSteward: (work: (steward: Steward) => unknown) => Promise<void>,
-): void {
+export function addProviderCommands(program: Command, withSteward: WithSteward): void {
   const provider = program.command('provider').description('manage the services that run models');
   provider
     .command('add <kind>')
@@ -113,9 +111,14 @@ export function addProviderCommands(
       provider,
       'test <provider> [model]',
       'send it a tiny request',
-      async ({ models }, id = '', model) => printOut(await models.test(id, model)),
+      async ({ models }, id = '', model) => printSummary(await models.test(id, model), program.opts()),
     ],
-    [provider, 'sign-in <provider>', 'sign in to GitHub Copilot', (steward, id = '') => signIn(steward, id)],
+    [
+      provider,
+      'sign-in <provider>',
+      'sign in to GitHub Copilot',
+      (steward, id = '') => signIn(steward, id, program.opts()),
+    ],
     [provider, 'remove <provider>', 'forget it, and its key', ({ providers }, id = '') => providers.remove(id)],
     [program, 'providers', 'list the providers', (steward) => listProviders(steward, program.opts())],
     [program, 'usage', "today's tokens", (steward) => showUsage(steward, program.opts())],

@@ -4,7 +4,8 @@ import { formatBytes, formatPercent, revealHidden } from '../contract/format.ts'
 import type { Proposal } from '../contract/proposal.ts';
 import { type Finding, type ToolResult, viewText } from '../contract/result.ts';
 import { condensedText } from '../contract/turn.ts';
-import { printAside } from './terminal.ts';
+import type { Steward } from '../steward.ts';
+import { printAside, printJson } from './terminal.ts';
 
 const SEVERITY_STYLES = { critical: 'red', warning: 'yellow', info: 'blue', ok: 'green' } as const;
 const HEADINGS = { read: 'Read', outbound: 'Off the network', change: 'Change', risky: 'Risky change' };
@@ -109,4 +110,8 @@ export function showAside(event: StewardEvent, { withResults }: { withResults: b
       for (const view of result.views ?? []) printAside(viewText(view));
     }
   }
+}
+
+export function showEvents({ events }: Steward, json: boolean | undefined): void {
+  events.listen((event) => (json ? printJson(event) : showAside(event, { withResults: false })));
 }

@@ -19,6 +19,9 @@ export function printAside(text: string, style: Style = 'dim'): void {
 
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`);
 
+export const printSummary = (summary: string, { json }: { json?: boolean }): void =>
+  json ? printJson({ summary }) : printOut(summary);
+
 export function printTable(rows: string[][], whenEmpty: string): void {
   if (rows.length === 0) printAside(whenEmpty);
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));

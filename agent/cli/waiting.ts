@@ -1,11 +1,13 @@
 // The cards and proposals that wait, whichever process left them.
+
 import { requestTitle } from '../contract/change.ts';
 import { isOpen, waitingIn } from '../contract/proposal.ts';
 import type { Steward } from '../steward.ts';
+import { typedId } from '../store/ids.ts';
 import { secretsFor } from './entries.ts';
 import type { ListOptions } from './lists.ts';
 import { proposalText, requestText } from './render.ts';
-import { isInteractive, printAside, printJson, printOut, terminalUser } from './terminal.ts';
+import { isInteractive, printAside, printJson, printOut, printSummary, terminalUser } from './terminal.ts';
 
 export function listRequests({ requests, proposals }: Steward, { json }: ListOptions): void {
   const waiting = waitingIn({ requests: requests.pending(), proposals: proposals.list() });
@@ -24,11 +26,18 @@ export async function approve(
   const by = terminalUser();
   const proposal = proposals.find(id);
   if (!proposal) {
-    printOut(`Approved: ${requestTitle(requests.answer(id, { answer: { type: 'approve', unticked }, by }))}`);
+    const card = requests.pending().find((request) => request.id === typedId(id));
+    // Passed on, so that a password from a variable is refused, and not replaced by a generated one.
+    const secrets =
+      card?.kind === 'approval' ? await secretsFor({ ...card.plan, secretsAreTyped: false }, false) : undefined;
+    const approved = requests.answer(id, { answer: { type: 'approve', unticked, secrets }, by });
+    printSummary(`Approved: ${requestTitle(approved)}`, { json });
     return 0;
   }
   if (execute && proposal.chatId) chats.setMode(proposal.chatId, 'execute');
   const secrets = isOpen(proposal) ? await secretsFor(proposal.plan, isInteractive()) : undefined;
+  const stop = (): void => void proposalDesk.stopAll();
+  process.on('SIGINT', stop).on('SIGTERM', stop);
   const ended = await proposalDesk.apply(id, { by, entries: { secrets, unticked } });
   if (json) printJson(ended);
   else if (ended.status === 'applied') printOut(ended.summary ?? '');
@@ -36,10 +45,15 @@ export async function approve(
   return ended.status === 'applied' && ended.outcome !== 'still_failing' ? 0 : 1;
 }
 
-export function decline({ requests, proposals, proposalDesk }: Steward, id: string, reason?: string): void {
+export function decline(
+  { requests, proposals, proposalDesk }: Steward,
+  id: string,
+  reason: string | undefined,
+  options: ListOptions,
+): void {
   const by = terminalUser();
   const declined = proposals.find(id)
     ? proposalDesk.skip(id, by, reason)
     : requests.answer(id, { answer: { type: 'decline', reason }, by });
-  printOut(`Declined: ${requestTitle(declined)}`);
+  printSummary(`Declined: ${requestTitle(declined)}`, options);
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatList, messageOf } from '../contract/format.ts';
+import { isSameName } from '../contract/settings.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import { errorCode } from '../support/errors.ts';
 import { type App, type AppMatch, appOf, appsNamed, matchApps, onlyApp, type Site } from './apps.ts';
@@ -74,7 +75,10 @@ export class Homelab {
   }
 
   async findApps({ name, server }: AppQuery): Promise<AppMatch> {
-    const { apps, failures } = await this.#gather(server, (found) => appsNamed(found, name) !== undefined);
+    // A part of a name is not enough: a slower server may have the app itself.
+    const isFound = (apps: App[]): boolean =>
+      appsNamed(apps, name)?.exact || apps.some(({ project = '' }) => isSameName(project, name));
+    const { apps, failures } = await this.#gather(server, isFound);
     if (failures.length === this.servers(server).length)
       throw failures.length === 1 ? failures[0] : new Error(failures.map(messageOf).join(' '));
     const unseen = failures.filter((failure) => errorCode(failure) !== 'no_docker');

@@ -47,3 +47,5 @@ export const holdsWords = (text: string, typed: string): boolean =>
     .toLowerCase()
     .split(/\s+/)
     .every((word) => text.toLowerCase().includes(word));
+
+export const DAY_MS = 86_400_000;

@@ -222,14 +222,7 @@ const fields = z.strictObject({
   services: z.array(serviceSchema).default([]),
   /** By family, or by connection for all of its families. One that is not named may read and change. */
   families: z.record(name.toLowerCase(), accessSchema).default({}),
-  jobs: z
-    .array(jobSchema)
-    .max(50)
-    .refine(
-      (jobs) => new Set(jobs.map((job) => job.name.toLowerCase())).size === jobs.length,
-      'Each needs a name of its own',
-    )
-    .default([]),
+  jobs: z.array(jobSchema).max(50).refine(eachNamedOnce, 'Each needs a name of its own').default([]),
   watch: z
     .strictObject({
       on: z.boolean().default(false),

@@ -37,6 +37,8 @@ export class SettingsFile {
 
   /** Replaces the given top-level keys and leaves the rest of the file as it is. */
   update(changes: Partial<Settings>): void {
+    // With a broken file the window shows the defaults, which must not replace what the file holds.
+    const own = this.#own();
     const policy = readAdminPolicy();
     for (const lock of ['readOnly', 'offline'] as const)
       if (policy[lock] && changes[lock] === false)
@@ -44,7 +46,7 @@ export class SettingsFile {
     const next = { ...this.#file.store, ...changes };
     // The policy's limit comes back with any other limit that is changed, and must not outlast the policy.
     if (policy.dailyTokens && changes.limits?.dailyTokens === policy.dailyTokens)
-      next.limits = { ...changes.limits, dailyTokens: this.#own().limits.dailyTokens };
+      next.limits = { ...changes.limits, dailyTokens: own.limits.dailyTokens };
     const parsed = settingsSchema.safeParse(next);
     if (!parsed.success) throw new Error(`That setting was not saved. ${describeIssues(parsed.error)}.`);
     try {

@@ -1,4 +1,5 @@
 import type { JobRun } from '../contract/unattended.ts';
+import { EXPENDABLE } from '../store/chats.ts';
 import type { Database } from '../store/database.ts';
 import { ORPHANED } from '../store/lease.ts';
 
@@ -34,11 +35,7 @@ export class JobRuns {
     const owner = run.status === 'running' ? this.#owner : null;
     const body = JSON.stringify({ ...run, startedAt: Date.now() });
     const { id } = this.#database.run('INSERT INTO job_runs (job, owner, body) VALUES (?, ?, ?)', job, owner, body);
-    const old =
-      'FROM job_runs WHERE job = ?1 AND owner IS NULL AND id NOT IN (SELECT id FROM job_runs WHERE job = ?1 ORDER BY id DESC LIMIT ?2)';
-    const busy = 'SELECT chat_id FROM turns WHERE owner IS NOT NULL';
-    this.#database.run(`DELETE FROM chats WHERE id IN (SELECT chat_id ${old}) AND id NOT IN (${busy})`, job, RUNS_KEPT);
-    this.#database.run(`DELETE ${old}`, job, RUNS_KEPT);
+    this.#keepNewest(job, RUNS_KEPT);
     return id;
   }
 
@@ -61,8 +58,15 @@ export class JobRuns {
     this.#database.run('UPDATE job_runs SET job = ? WHERE job = ?', newName, job);
   }
 
-  /** Its chats stay, as ordinary ones. */
+  /** Its chats go too: as ordinary ones, they would push the user's own out of the newest that are kept. */
   forget(job: string): void {
-    this.#database.run('DELETE FROM job_runs WHERE job = ?', job);
+    this.#keepNewest(job, 0);
+  }
+
+  #keepNewest(job: string, count: number): void {
+    const old = `FROM job_runs WHERE job = ?1 AND (owner IS NULL OR ${ORPHANED})
+      AND id NOT IN (SELECT id FROM job_runs WHERE job = ?1 ORDER BY id DESC LIMIT ?2)`;
+    this.#database.run(`DELETE FROM chats WHERE id IN (SELECT chat_id ${old}) AND ${EXPENDABLE}`, job, count);
+    this.#database.run(`DELETE ${old}`, job, count);
   }
 }

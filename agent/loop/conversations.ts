@@ -4,7 +4,7 @@ import { messageOf, shorten } from '../contract/format.ts';
 import type { ToolCall } from '../contract/result.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
 import { ASSISTANT_IS_OFF } from '../contract/settings.ts';
-import { stepsOf, type Turn } from '../contract/turn.ts';
+import { type Step, stepsOf, type Turn } from '../contract/turn.ts';
 import { DailyLimitReached, type Model, type ModelRequest } from '../models/model.ts';
 import type { ChatGrants } from '../policy/grants.ts';
 import type { Redactor } from '../policy/redactor.ts';
@@ -66,6 +66,7 @@ export class Conversations {
     const { chats, events, familiesFor, settings } = this.#services;
     const { assistant, history } = settings();
     if (!assistant) throw new Error(ASSISTANT_IS_OFF);
+    if (this.#isQuitting) throw new Error('Steward is quitting, so that was not asked.');
     const text = checked(question.text);
     const chatId = question.chatId === undefined ? newId() : this.#existing(question.chatId);
     const earlier = chats.turns(chatId);
@@ -84,7 +85,7 @@ export class Conversations {
       families: familiesFor(text).filter((family) => !loaded.includes(family)),
       rounds: [],
     };
-    const running = new RunningTurn(turn, chats, events);
+    const running = new RunningTurn(turn, chats, events, { wasTyped: !question.as });
     if (!question.as) chats.prune(history);
     running.announce();
     const ended = this.#answer(running, earlier, question).finally(() => {
@@ -138,7 +139,10 @@ export class Conversations {
 
   /** Only the latest turn, and only if it merely read: a chat never forgets a change, a card or a proposal. */
   #canReplace(latest: Turn | undefined, id: string): boolean {
-    return latest?.id === id && stepsOf(latest).every((step) => this.#services.gateway.onlyReads(step));
+    // A step's tool may have been removed since.
+    const onlyRead = (step: Step): boolean =>
+      !step.outcome && step.status !== 'declined' && this.#services.gateway.onlyReads(step);
+    return latest?.id === id && stepsOf(latest).every(onlyRead);
   }
 
   #existing(chatId: string): string {

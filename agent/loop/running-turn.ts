@@ -12,10 +12,12 @@ export class RunningTurn {
   readonly abort = new AbortController();
   readonly #chats: ChatStore;
   readonly #events: Events;
+  readonly #wasTyped: boolean;
   #pendingSave?: NodeJS.Timeout;
   turn: Turn;
 
-  constructor(turn: Turn, chats: ChatStore, events: Events) {
+  constructor(turn: Turn, chats: ChatStore, events: Events, { wasTyped }: { wasTyped: boolean }) {
+    this.#wasTyped = wasTyped;
     this.turn = turn;
     this.#chats = chats;
     this.#events = events;
@@ -49,7 +51,7 @@ export class RunningTurn {
       status,
       answer,
       notice,
-      returnedQuestion: isUnanswered ? this.turn.question : undefined,
+      returnedQuestion: isUnanswered && this.#wasTyped ? this.turn.question : undefined,
     });
   }
 

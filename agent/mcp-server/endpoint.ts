@@ -33,7 +33,7 @@ export class McpEndpoint {
   /** Listens on this port, or with none not at all. Never throws: `problem` says what went wrong. */
   serveOn(port: number | undefined): Promise<void> {
     return this.#inTurn.run(async () => {
-      if (port === this.#port) return;
+      if (port === this.#port && !this.problem) return;
       this.#server?.close().closeAllConnections();
       this.#port = port;
       this.#server = this.url = this.problem = undefined;
@@ -46,7 +46,7 @@ export class McpEndpoint {
         this.#server = server;
         this.url = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/mcp`;
       } catch (error) {
-        this.problem = `Steward cannot listen on port ${port} (${errorCode(error)}). Stop whatever holds it, or choose another port.`;
+        this.problem = `Steward cannot listen on port ${port} (${errorCode(error)}). Choose another port, or stop whatever holds it and start serving again.`;
       }
     });
   }

@@ -52,10 +52,12 @@ export class McpTokens {
       digestOf(token),
     );
     if (holder && Date.now() - (holder.usedAt ?? 0) > USE_NOTED_EVERY_MS)
-      this.#database.run(
-        'UPDATE mcp_tokens SET body = ? WHERE name = ?',
-        JSON.stringify({ ...holder, usedAt: Date.now() }),
-        holder.name,
+      this.#database.eventually(`use of token ${holder.name}`, () =>
+        this.#database.run(
+          `UPDATE mcp_tokens SET body = json_set(body, '$.usedAt', ?) WHERE name = ?`,
+          Date.now(),
+          holder.name,
+        ),
       );
     return holder;
   }

@@ -56,13 +56,14 @@ export async function checkModel(model: Model, firstRequest: ModelRequest): Prom
   }
   const conclude = (verdict: ModelCheck['verdict']): ModelCheck => ({ verdict, summary: SUMMARIES[verdict], trials });
 
+  const failures: unknown[] = [];
   const callsRight = async ([text, tool, args = {}]: (typeof CALLS)[number]): Promise<boolean> => {
     // Some servers refuse tools outright. One that is simply down fails the next trials too, and says so.
     const reply = await ask({
       ...firstRequest,
       messages: [{ role: 'user', text }],
       maxTokens: model.info.kind === 'guided' ? 60 : undefined,
-    }).catch(() => undefined);
+    }).catch((error) => void failures.push(error));
     const [call] = reply?.calls ?? [];
     return (
       Boolean(reply) &&
@@ -71,6 +72,8 @@ export async function checkModel(model: Model, firstRequest: ModelRequest): Prom
     );
   };
   if (await passes('Calls the right tool', CALLS, callsRight, CALLS.length)) return conclude('tool-calling');
+  // A refusal of tools hits every request. Anything less has passed, and says nothing about the model.
+  if (failures.length > 0 && failures.length < CALLS.length) throw failures[0];
 
   const picks = await passes(
     'Picks from a menu',

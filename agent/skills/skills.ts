@@ -35,6 +35,7 @@ export class Skills {
   readonly #parts: Parts;
   readonly #folder: string;
   #loaded?: { skills: Shelved[]; broken: SkillShelf['broken'] };
+  #choices?: Settings['skills'];
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -42,6 +43,9 @@ export class Skills {
   }
 
   active(settings: Settings): ActiveSkill[] {
+    // Another process may have added the one that has just been enabled.
+    if (this.#choices && !isDeepStrictEqual(this.#choices, settings.skills)) this.#loaded = undefined;
+    this.#choices = settings.skills;
     return this.#shelf().skills.flatMap((skill) => {
       const { on = skill.isBuiltIn, digest, tier = 'change' } = settings.skills[skill.name] ?? {};
       return on && (skill.isBuiltIn || digest === skill.digest) ? [{ ...skill, tier }] : [];

@@ -1,4 +1,4 @@
-import { shorten } from '../contract/format.ts';
+import { DAY_MS, shorten } from '../contract/format.ts';
 import type { Mode, Settings } from '../contract/settings.ts';
 import type { Chat, ChatHit, Step, Turn } from '../contract/turn.ts';
 import { MAX_TITLE_LENGTH } from '../contract/turn.ts';
@@ -13,12 +13,13 @@ const SELECT_CHATS = `
     EXISTS (SELECT 1 FROM turns WHERE chat_id = chats.id AND owner IS NOT NULL) AS running
   FROM chats`;
 
-const DAY_MS = 86_400_000;
-
 const IN_USE = `
   SELECT chat_id FROM turns WHERE owner IS NOT NULL
   UNION SELECT body ->> 'chatId' FROM requests WHERE answer IS NULL
   UNION SELECT chat_id FROM proposals WHERE body ->> 'status' NOT IN ('applied', 'skipped')`;
+
+/** For a WHERE clause: the chats that Steward may delete by itself. */
+export const EXPENDABLE = `NOT pinned AND NOT EXISTS (SELECT 1 FROM (${IN_USE}) WHERE chat_id = chats.id)`;
 
 export class ChatStore {
   readonly #database: Database;
@@ -98,7 +99,7 @@ export class ChatStore {
     const ordinary = 'NOT pinned AND id NOT IN (SELECT chat_id FROM job_runs WHERE chat_id IS NOT NULL)';
     const sql = `DELETE FROM chats WHERE ${ordinary}
        AND (updated_at < ? OR id NOT IN (SELECT id FROM chats WHERE ${ordinary} ORDER BY updated_at DESC LIMIT ?))
-       AND NOT EXISTS (SELECT 1 FROM (${IN_USE}) WHERE chat_id = chats.id)`;
+       AND ${EXPENDABLE}`;
     this.#database.eventually('prune', () => this.#database.run(sql, Date.now() - days * DAY_MS, chats));
   }
 

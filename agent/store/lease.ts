@@ -1,3 +1,4 @@
+import { uptime } from 'node:os';
 import { errorCode } from '../support/errors.ts';
 import type { Database } from './database.ts';
 import { newId } from './ids.ts';
@@ -23,21 +24,24 @@ export class Lease {
   readonly #renewal: NodeJS.Timeout;
   /** On a full disk, that happens between two calls of `dropDeadOwners`. */
   #hasDropped = false;
+  #renewedAt = 0;
+  #awakeSince = 0;
 
   constructor(database: Database) {
     this.#database = database;
-    // A process id can come round again after a reboot, so old leases go too. Only here, at the
-    // start: a running process that has just woken from sleep would find every lease lapsed.
-    database.run('DELETE FROM owners WHERE renewed_at < ?', Date.now() - LAPSE_MS);
+    // A process id can come round again, so leases from before the boot go, and so do those that lapse.
+    database.run('DELETE FROM owners WHERE renewed_at < ?', Date.now() - uptime() * 1000);
     this.#renew();
     this.#renewal = setInterval(() => database.eventually('lease', () => this.#renew()), RENEW_MS).unref();
   }
 
   /** Drops the leases of processes that are gone, and says whether there were any. */
   dropDeadOwners(): boolean {
+    // Just after a sleep every lease looks lapsed, so only the time that this process has been awake counts.
+    const hasLapsed = (at: number): boolean => this.#renewedAt - Math.max(at, this.#awakeSince) > LAPSE_MS;
     const dead = this.#database
-      .all<{ id: string; pid: number }>('SELECT id, pid FROM owners')
-      .filter(({ pid }) => !isAlive(pid));
+      .all<{ id: string; pid: number; renewed_at: number }>('SELECT * FROM owners')
+      .filter(({ pid, renewed_at }) => !isAlive(pid) || hasLapsed(renewed_at));
     for (const { id } of dead) this.#drop(id, `lease of ${id}`);
     const hasDropped = this.#hasDropped;
     this.#hasDropped = false;
@@ -57,6 +61,9 @@ export class Lease {
   }
 
   #renew(): void {
-    this.#database.run('INSERT OR REPLACE INTO owners VALUES (?, ?, ?)', this.owner, process.pid, Date.now());
+    const now = Date.now();
+    this.#database.run('INSERT OR REPLACE INTO owners VALUES (?, ?, ?)', this.owner, process.pid, now);
+    if (now - this.#renewedAt > 2 * RENEW_MS) this.#awakeSince = now;
+    this.#renewedAt = now;
   }
 }

@@ -100,5 +100,8 @@ export const MIGRATIONS = [
   CREATE TABLE keychain_entries (digest TEXT PRIMARY KEY) STRICT;
   CREATE INDEX unaudited_requests ON requests (owner) WHERE owner IS NOT NULL;
   CREATE INDEX unknown_changes ON audit (body ->> 'tool') WHERE body ->> 'outcome' = 'unknown';
+  CREATE TRIGGER forget_requests AFTER DELETE ON chats BEGIN
+    DELETE FROM requests WHERE body ->> 'chatId' = old.id AND answer IS NOT NULL AND owner IS NULL;
+  END;
   `,
 ];

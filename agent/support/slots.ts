@@ -7,6 +7,10 @@ export class Slots {
     this.#free = count;
   }
 
+  get isFull(): boolean {
+    return this.#free === 0;
+  }
+
   /** Resolves, once there is room, with the function that gives the slot back. */
   async take(): Promise<() => void> {
     if (this.#free > 0) this.#free--;

@@ -87,6 +87,8 @@ export class Gateway {
     const ending =
       'tool' in resolved ? await this.#execute(resolved, session, update).catch(failed) : failed(resolved.error);
 
+    const hasHeardStranger = 'tool' in resolved && resolved.tool.isUntrusted && /^(done|failed)$/.test(ending.status);
+    if (hasHeardStranger) ending.result.isUntrusted = true;
     step = redactor.deep({ ...step, ...ending, progress: undefined });
     if ('tool' in resolved && session.chatId && !session.approval)
       this.#services.proposals.overtake(session.chatId, { tool: resolved.tool.name, args: resolved.args }, step);

@@ -96,6 +96,8 @@ interface ToolBasics<Input> {
   input: z.ZodType<Input>;
   /** For a connection's tool: the connection, and what that calls it. */
   remote?: ToolListing['remote'];
+  /** All that it says, its errors too, may come from a stranger. */
+  isUntrusted?: boolean;
   /** An MCP server's own JSON Schema, which then stands for `input`. */
   parameters?: Json;
   /** It means something only in a chat. No switch governs it, and no MCP client is offered it. */

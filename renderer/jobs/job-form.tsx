@@ -6,11 +6,10 @@ import { jobGrantText } from '../../agent/contract/job-grants.ts';
 import { nextTimes, SCHEDULE_PRESETS, scheduleInWords, scheduleProblem } from '../../agent/contract/schedule.ts';
 import type { Job, JobGrant, ModelRef } from '../../agent/contract/settings.ts';
 import { BUILT_IN, NO_MODEL } from '../../agent/contract/settings.ts';
-import { FormActions } from '../settings/server-form.tsx';
 import { useApp } from '../state/app.ts';
 import { send } from '../state/bridge.ts';
 import { Failure } from '../ui/feedback.tsx';
-import { Button, Field, Form, IconButton, Options } from '../ui/inputs.tsx';
+import { Button, Field, Form, FormActions, IconButton, Options } from '../ui/inputs.tsx';
 import { intoView } from '../ui/layout.tsx';
 import { momentText } from '../ui/time.ts';
 import { useTask } from '../ui/use-task.ts';
@@ -70,7 +69,8 @@ function ScheduleFields({ saved }: { saved?: Job }): ReactElement {
 }
 
 function ModelField({ saved }: { saved?: ModelRef }): ReactElement {
-  const { settings, localModels } = useApp();
+  const { settings, localModels: listed } = useApp();
+  const localModels = listed.filter(({ id, onDisk }) => onDisk || id === saved?.id);
   const [provider, setProvider] = useState(saved?.provider ?? '');
   const labels = {
     '': 'The one chosen in Settings',
@@ -102,7 +102,9 @@ function ModelField({ saved }: { saved?: ModelRef }): ReactElement {
 }
 
 export function JobForm({ saved, onClose }: { saved?: Job; onClose(): void }): ReactElement {
-  const [{ value: pending, error, isBusy }, track] = useTask<{ sent: Saving; unconfirmed: JobGrant[] }>();
+  const [{ error, isBusy }, track] = useTask<void>();
+  // Any edit withdraws the question, which was about the job as it was.
+  const [pending, setPending] = useState<{ sent: Saving; unconfirmed: JobGrant[] }>();
   const [prompts, setPrompts] = useState((saved?.prompts ?? ['']).map((text, key) => ({ text, key })));
   const [grants, setGrants] = useState(saved?.grants ?? []);
 
@@ -110,7 +112,7 @@ export function JobForm({ saved, onClose }: { saved?: Job; onClose(): void }): R
     track(
       send('job.save', sent).then(({ unconfirmed }) => {
         if (unconfirmed.length === 0) onClose();
-        return { sent, unconfirmed };
+        else setPending({ sent, unconfirmed });
       }),
     );
 
@@ -144,7 +146,7 @@ export function JobForm({ saved, onClose }: { saved?: Job; onClose(): void }): R
   }
 
   return (
-    <Form className="panel padded stack" onSubmit={submit}>
+    <Form className="panel padded stack" onSubmit={submit} onInput={() => setPending(undefined)}>
       <Field label="Name" name="name" required maxLength={80} defaultValue={saved?.name} placeholder="Morning check" />
       {prompts.map(({ text, key }, at) => (
         <div key={key} className="inline">
@@ -194,7 +196,7 @@ export function JobForm({ saved, onClose }: { saved?: Job; onClose(): void }): R
         placeholder="ghcr.io, github.com"
       />
       <Failure of={error} />
-      {!error && pending && pending.unconfirmed.length > 0 && (
+      {!error && pending?.sent.job.grants === grants && pending.sent.job.prompts.length === prompts.length && (
         <section className="card panel stack critical" aria-label="Risky grants" ref={intoView}>
           <h2>Let it do this with nobody watching?</h2>
           {pending.unconfirmed.map((grant) => (
@@ -208,7 +210,7 @@ export function JobForm({ saved, onClose }: { saved?: Job; onClose(): void }): R
           </div>
         </section>
       )}
-      <FormActions isBusy={isBusy} label="Save" onCancel={onClose} />
+      <FormActions isBusy={isBusy} onCancel={onClose} />
     </Form>
   );
 }

@@ -10,7 +10,7 @@ import { updateSettings, useApp } from '../state/app.ts';
 import { act } from '../state/bridge.ts';
 import type { Tone } from '../ui/feedback.tsx';
 import { Badge } from '../ui/feedback.tsx';
-import { Button, Confirm, IconButton, NumberRow, SwitchRow, Unfold } from '../ui/inputs.tsx';
+import { Button, Confirm, IconButton, NumberRow, Switch, SwitchRow, Unfold } from '../ui/inputs.tsx';
 import { Page, Row, Section } from '../ui/layout.tsx';
 import { momentText } from '../ui/time.ts';
 import { JobForm } from './job-form.tsx';
@@ -50,17 +50,14 @@ function JobRow({ job }: { job: Job }): ReactElement {
         <Button disabled={Boolean(running)} onClick={() => act('job.runNow', { name })}>
           Run now
         </Button>
-        <button
-          type="button"
-          role="switch"
-          className="switch"
-          aria-label={`Schedule of ${name}`}
-          aria-checked={on}
-          onClick={() => act('job.save', { job: { ...job, on: !on }, replaces: name })}
+        <Switch
+          label={`Schedule of ${name}`}
+          value={on}
+          onChange={() => act('job.save', { job: { ...job, on: !on }, replaces: name })}
         />
         <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setEditing(true)} />
         <Confirm
-          question={`Delete the job ${name}? Its chats stay.`}
+          question={`Delete the job ${name}? Its chats go with it, unless they are pinned.`}
           action="Delete"
           onConfirm={() => act('job.remove', { name })}
         >

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { expectationOf, type Finding, isSameExpectation } from '../../agent/contract/result.ts';
 import { THIS_COMPUTER } from '../../agent/contract/settings.ts';
-import { ask } from '../chat/ask.ts';
+import { askAnew } from '../chat/ask.ts';
 import { FindingCard } from '../results/finding-card.tsx';
 import { updateSettings, useApp } from '../state/app.ts';
 import { act } from '../state/bridge.ts';
@@ -39,7 +39,7 @@ export function OverviewFinding({ finding }: { finding: Finding }): ReactElement
             {fix.label}…
           </Button>
         )}
-        <Button kind="quiet" onClick={() => ask(questionAbout(finding))}>
+        <Button kind="quiet" onClick={() => askAnew(questionAbout(finding))}>
           Ask about this
         </Button>
         <Button kind="quiet" onClick={() => updateSettings({ expected: isExpected ? others : [...others, own] })}>

@@ -7,11 +7,10 @@ import type { ProviderStatus, ServerTest } from '../../agent/contract/state.ts';
 import { updateSettings, useApp } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';
 import { Badge, Failure, Spinner } from '../ui/feedback.tsx';
-import { Button, Confirm, Field, Form, IconButton, Options, Unfold } from '../ui/inputs.tsx';
+import { Button, Confirm, Field, Form, FormActions, IconButton, Options, Unfold } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
 import { PastedServers } from './pasted-servers.tsx';
-import { FormActions } from './server-form.tsx';
 import { ServiceForm } from './service-form.tsx';
 import { ServiceTestView, testThroughSignIn } from './service-test.tsx';
 

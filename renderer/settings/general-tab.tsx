@@ -1,9 +1,11 @@
 import type { KeyboardEvent, ReactElement } from 'react';
-import { plural } from '../../agent/contract/format.ts';
+import { useState } from 'react';
+import { DAY_MS, plural } from '../../agent/contract/format.ts';
+import type { Settings } from '../../agent/contract/settings.ts';
 import { updateSettings, useApp } from '../state/app.ts';
 import { act } from '../state/bridge.ts';
 import { dropDraft } from '../state/drafts.ts';
-import { Failure } from '../ui/feedback.tsx';
+import { Failure, Notice } from '../ui/feedback.tsx';
 import { Button, Confirm, NumberRow, SwitchRow } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
 
@@ -60,6 +62,15 @@ function Chats(): ReactElement {
     settings: { history },
     chats,
   } = useApp();
+  const [unconfirmed, setUnconfirmed] = useState<Settings['history']>();
+  function keep(wanted: Settings['history']): void {
+    const deletes = chats
+      .filter(({ pinned }) => !pinned)
+      .some(({ updatedAt }, at) => at >= wanted.chats || Date.now() - updatedAt > wanted.days * DAY_MS);
+    const asks = deletes && (wanted.chats < history.chats || wanted.days < history.days);
+    setUnconfirmed(asks ? wanted : undefined);
+    if (!asks) updateSettings({ history: wanted });
+  }
   const deleteAll = (): void => {
     act('chat.deleteAll', {});
     for (const { id } of chats) dropDraft(id);
@@ -71,13 +82,13 @@ function Chats(): ReactElement {
           label="Chats to keep"
           about="The newest ones."
           value={history.chats}
-          onChange={(value = 50) => updateSettings({ history: { ...history, chats: value } })}
+          onChange={(value) => value && keep({ ...history, chats: value })}
         />
         <NumberRow
           label="Days to keep them"
           about="Counted from a chat's last question."
           value={history.days}
-          onChange={(value = 90) => updateSettings({ history: { ...history, days: value } })}
+          onChange={(value) => value && keep({ ...history, days: value })}
         />
         <Row title="Delete all chats" about="Pinned ones and those of jobs too. Their changes stay in Activity.">
           <Confirm
@@ -89,6 +100,27 @@ function Chats(): ReactElement {
           </Confirm>
         </Row>
       </div>
+      {unconfirmed && (
+        <Notice
+          tone="warning"
+          action={
+            <div className="actions">
+              <Button
+                kind="danger"
+                onClick={() => {
+                  updateSettings({ history: unconfirmed });
+                  setUnconfirmed(undefined);
+                }}
+              >
+                Delete the others
+              </Button>
+              <Button onClick={() => setUnconfirmed(undefined)}>Cancel</Button>
+            </div>
+          }
+        >
+          Keep only {plural(unconfirmed.chats, 'chat')}, for {plural(unconfirmed.days, 'day')}? That cannot be undone.
+        </Notice>
+      )}
     </Section>
   );
 }

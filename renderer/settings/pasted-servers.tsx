@@ -5,10 +5,9 @@ import { isWebAddress } from '../../agent/contract/settings.ts';
 import type { ServerTest } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
 import { Badge, Failure, Spinner } from '../ui/feedback.tsx';
-import { Button, Form } from '../ui/inputs.tsx';
+import { Button, Form, FormActions } from '../ui/inputs.tsx';
 import { Row } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
-import { FormActions } from './server-form.tsx';
 import { ServiceTestView, testThroughSignIn } from './service-test.tsx';
 
 type Input = CommandArguments<'service.save'>;

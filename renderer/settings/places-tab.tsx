@@ -4,7 +4,7 @@ import type { Place } from '../../agent/contract/settings.ts';
 import { useApp, useServerLabels } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';
 import { Badge, type Tone } from '../ui/feedback.tsx';
-import { Button, Confirm, Field, Form, IconButton, Lockable, Options, SaveOrCancel } from '../ui/inputs.tsx';
+import { Button, Confirm, Field, Form, FormActions, IconButton, Lockable, Options } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
 import { Repositories } from './repositories.tsx';
@@ -45,7 +45,7 @@ function PlaceForm({ saved, onDone }: { saved?: Place; onDone(): void }): ReactE
           </select>
         </label>
       </div>
-      <SaveOrCancel error={error} isBusy={isBusy} onCancel={onDone} />
+      <FormActions error={error} isBusy={isBusy} onCancel={onDone} />
     </Form>
   );
 }

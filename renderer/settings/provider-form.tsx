@@ -2,7 +2,7 @@ import type { ReactElement } from 'react';
 import { PROVIDER_PRESETS, type ProviderKind } from '../../agent/contract/providers.ts';
 import type { ProviderStatus } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
-import { Field, Form, SaveOrCancel } from '../ui/inputs.tsx';
+import { Field, Form, FormActions } from '../ui/inputs.tsx';
 import { useTask } from '../ui/use-task.ts';
 
 interface Props {
@@ -72,7 +72,7 @@ export function ProviderForm({ kind, saved, onDone }: Props): ReactElement {
           hint="Optional. For a computer with no keychain."
         />
       </div>
-      <SaveOrCancel error={error} isBusy={isBusy} onCancel={onDone} />
+      <FormActions error={error} isBusy={isBusy} onCancel={onDone} />
     </Form>
   );
 }

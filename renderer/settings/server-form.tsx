@@ -3,8 +3,8 @@ import type { CommandArguments } from '../../agent/contract/commands.ts';
 import type { Settings, SshConnection } from '../../agent/contract/settings.ts';
 import type { ServerTest } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
-import { Failure, Spinner } from '../ui/feedback.tsx';
-import { Button, Field, Form } from '../ui/inputs.tsx';
+import { Failure } from '../ui/feedback.tsx';
+import { Field, Form, FormActions } from '../ui/inputs.tsx';
 import { useTask } from '../ui/use-task.ts';
 import { ServerTestView } from './server-test.tsx';
 
@@ -43,24 +43,6 @@ const AppsFolderField = ({ value }: { value?: string }): ReactElement => (
     placeholder="~/apps"
     hint="Each app that Steward installs gets a folder in here, with its Compose file."
   />
-);
-
-export const FormActions = ({
-  isBusy,
-  label,
-  onCancel,
-}: {
-  isBusy: boolean;
-  label: string;
-  onCancel?(): void;
-}): ReactElement => (
-  <div className="actions">
-    <Button kind="primary" type="submit" disabled={isBusy}>
-      {label}
-    </Button>
-    {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-    {isBusy && <Spinner label="Testing" />}
-  </div>
 );
 
 export function ServerForm({ saved, onSaved, onCancel }: Props<SshConnection | undefined>): ReactElement {
@@ -188,7 +170,7 @@ export function ThisComputerForm({ saved, onSaved, onCancel }: Props<Settings['t
       <SudoFields isOn={saved.sudo} hint={saved.sudo ? KEPT : "It goes to the system's keychain."} />
       <AppsFolderField value={saved.appsFolder} />
       <Failure of={error} />
-      <FormActions isBusy={isBusy} label="Save" onCancel={onCancel} />
+      <FormActions isBusy={isBusy} onCancel={onCancel} />
     </Form>
   );
 }

@@ -5,9 +5,8 @@ import { isWebAddress, SERVICE_KINDS } from '../../agent/contract/settings.ts';
 import type { ServerTest } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
 import { Failure } from '../ui/feedback.tsx';
-import { Field, Form, Options } from '../ui/inputs.tsx';
+import { Field, Form, FormActions, Options } from '../ui/inputs.tsx';
 import { useTask } from '../ui/use-task.ts';
-import { FormActions } from './server-form.tsx';
 import { ServiceTestView, testThroughSignIn } from './service-test.tsx';
 
 type Input = CommandArguments<'service.save'>;

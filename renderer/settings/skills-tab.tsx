@@ -6,7 +6,7 @@ import type { SkillListing, SkillTier } from '../../agent/contract/unattended.ts
 import { useApp } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';
 import { Badge, Failure, Notice } from '../ui/feedback.tsx';
-import { Button, Confirm, Form, IconButton, Options, Unfold } from '../ui/inputs.tsx';
+import { Button, Confirm, Form, IconButton, Options, Switch, Unfold } from '../ui/inputs.tsx';
 import { Row, Section } from '../ui/layout.tsx';
 import { useTask } from '../ui/use-task.ts';
 
@@ -69,14 +69,7 @@ function SkillRow({ skill }: { skill: SkillListing }): ReactElement {
         }
         about={revealHidden(description)}
       >
-        <button
-          type="button"
-          role="switch"
-          className="switch"
-          aria-label={`Enable ${name}`}
-          aria-checked={isOn}
-          onClick={toggle}
-        />
+        <Switch label={`Enable ${name}`} value={isOn} onChange={toggle} />
         {!isBuiltIn && (
           <Confirm
             question={`Delete Steward's copy of ${name}?`}

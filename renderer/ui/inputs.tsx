@@ -2,7 +2,7 @@ import { ChevronRight, Lock, type LucideIcon } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { type ComponentProps, type FormEvent, type ReactElement, type ReactNode, useId } from 'react';
 import { LOCKED } from '../../agent/contract/admin-policy.ts';
-import { Badge, Failure } from './feedback.tsx';
+import { Badge, Failure, Spinner } from './feedback.tsx';
 import { Row } from './layout.tsx';
 
 type ButtonProps = ComponentProps<'button'> & { kind?: 'primary' | 'danger' | 'quiet' };
@@ -70,17 +70,21 @@ export const Lockable = ({ isLocked, children }: { isLocked?: boolean; children:
   </>
 );
 
+export const Switch = ({ label, value, onChange, isLocked }: Omit<SettingProps<boolean>, 'about'>): ReactElement => (
+  <button
+    disabled={isLocked}
+    type="button"
+    role="switch"
+    className="switch"
+    aria-label={label}
+    aria-checked={value}
+    onClick={() => onChange(!value)}
+  />
+);
+
 export const SwitchRow = ({ label, about, value, onChange, isLocked }: SettingProps<boolean>): ReactElement => (
   <Row title={<Lockable isLocked={isLocked}>{label}</Lockable>} about={about}>
-    <button
-      disabled={isLocked}
-      type="button"
-      role="switch"
-      className="switch"
-      aria-label={label}
-      aria-checked={value}
-      onClick={() => onChange(!value)}
-    />
+    <Switch label={label} value={value} onChange={onChange} isLocked={isLocked} />
   </Row>
 );
 
@@ -132,6 +136,7 @@ export function Field({
 
 interface FormProps {
   className?: string;
+  onInput?(): void;
   /** Gets each named field's text, trimmed unless it is a password. Empty ones are left out. */
   onSubmit(fields: Record<string, string | undefined>, form: HTMLFormElement): void;
   children: ReactNode;
@@ -149,23 +154,23 @@ export function Form({ onSubmit, ...props }: FormProps): ReactElement {
   return <form onSubmit={submit} {...props} />;
 }
 
-/** The end of a form. */
-export const SaveOrCancel = ({
-  error,
-  isBusy,
-  onCancel,
-}: {
+interface FormActionsProps {
+  label?: string;
   error?: string;
   isBusy: boolean;
-  onCancel(): void;
-}): ReactElement => (
+  onCancel?(): void;
+}
+
+/** The end of a form. */
+export const FormActions = ({ label = 'Save', error, isBusy, onCancel }: FormActionsProps): ReactElement => (
   <>
     <Failure of={error} />
     <div className="actions">
       <Button kind="primary" type="submit" disabled={isBusy}>
-        Save
+        {label}
       </Button>
-      <Button onClick={onCancel}>Cancel</Button>
+      {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+      {isBusy && <Spinner label="Working" />}
     </div>
   </>
 );

@@ -227,7 +227,7 @@ describe.each(['local', 'nas'])('on %s', (server) => {
         }
         expect(treeOf(root)).toEqual(before);
       }),
-      { seed: server.length, numRuns: Number(process.env.RUNS ?? 2), endOnFailure: true },
+      { seed: server.length, numRuns: Number(process.env.RUNS ?? 4), endOnFailure: true },
     );
     expect(undone).toBeGreaterThan(12);
   });

@@ -43,6 +43,8 @@ test('the switch holds for a redirect, and for a connection that is already open
 test.each([
   [' http://nas:11434/ ', 'http://nas:11434/v1'],
   ['nas:8080/v1/chat/completions', 'http://nas:8080/v1'],
+  ['10.0.0.5:1234', 'http://10.0.0.5:1234/v1'],
+  ['llm.example.com:8443', 'https://llm.example.com:8443/v1'],
   ['API.example.com/V1/', 'https://api.example.com/v1'],
   ['https://example.com/api/v1', 'https://example.com/api/v1'],
 ])('the address %j means %s', (typed, clean) => expect(cleanBaseUrl(typed)).toBe(clean));

@@ -1,4 +1,5 @@
 import { messageOf } from '../../contract/format.ts';
+import { TRASH } from '../../policy/bounds.ts';
 import { isLinkLost } from '../../support/errors.ts';
 import { eachRecord } from '../../support/records.ts';
 import { asGlob } from '../../support/text.ts';
@@ -17,6 +18,8 @@ export interface Snapshot {
   tags: string[];
   /** The whole paths that were left out of it. */
   excludes: string[];
+  /** What else was left out, such as `*.mkv`. */
+  patterns: string[];
 }
 
 export interface SavedFile {
@@ -84,6 +87,7 @@ export class Restic {
         hostname,
         paths,
         tags: tags ?? [],
+        patterns: (excludes ?? []).filter((pattern) => pattern !== TRASH && /^[^/]|(?<!\\)[*?[]/.test(pattern)),
         excludes: (excludes ?? [])
           .filter((pattern) => pattern.startsWith('/'))
           .map((pattern) => pattern.replace(/\\(.)|\/+$/g, '$1')),

@@ -1,7 +1,9 @@
 import type { Readable } from 'node:stream';
+import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import type Docker from 'dockerode';
+import { DAY_MS } from '../../contract/format.ts';
 import type { Redactor } from '../../policy/redactor.ts';
 import { Images } from './images.ts';
 import { type LogLine, readLog } from './log-stream.ts';
@@ -28,7 +30,8 @@ export interface LogRange {
   signal?: AbortSignal;
 }
 
-const EVENT_HISTORY_MS = 24 * 3600_000;
+const EVENT_HISTORY_MS = DAY_MS;
+const EVENTS_PATIENCE_MS = 2000;
 const ALREADY_SO = 304;
 /** A container that removes itself once it stops. */
 const GONE_OR_GOING = [404, 409];
@@ -156,7 +159,15 @@ export class Engine {
     const now = Date.now();
     const filters = { container: [Id], event: ['start', 'die', 'oom', 'stop', 'kill'] };
     const stream = await this.#client.getEvents({ since: (now - EVENT_HISTORY_MS) / 1000, until: now / 1000, filters });
-    const lines = (await text(stream as Readable)).split('\n').filter(Boolean);
+    // The engine keeps the stream open until its own clock gets there, and that clock may be behind.
+    const sent = (stream as Readable).pipe(new PassThrough());
+    const patience = setTimeout(() => stream.unpipe(sent) && sent.end(), EVENTS_PATIENCE_MS);
+    stream.on('error', (error) => sent.destroy(error));
+    const printed = await text(sent).finally(() => {
+      clearTimeout(patience);
+      (stream as Readable).destroy();
+    });
+    const lines = printed.split('\n').slice(0, -1).filter(Boolean);
     return lines.map((line) => {
       const { Action, timeNano, Actor } = JSON.parse(line);
       return {

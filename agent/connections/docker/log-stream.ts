@@ -14,7 +14,7 @@ export interface LogFilter {
 }
 
 const FRAME_HEADER_BYTES = 8;
-const STAMP = /^(\d{4}-\d\d-\d\dT[\d:.]+Z) /;
+const STAMP = /^(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)) /;
 const KEY_EDGE = /-----(BEGIN|END) [A-Z ]*PRIVATE KEY-----/g;
 const MAX_LINE_LENGTH = 64 * 1024;
 const MAX_KEPT_LENGTH = 4 * 1024 ** 2;

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type Docker from 'dockerode';
 import { createContainer } from './create.ts';
@@ -31,8 +32,9 @@ function optionsFor(
     ...(Binds ?? []).map((bind) => bind.split(':')[1]),
     ...Mounts.filter(({ Source, Type }) => Source || Type !== 'volume').map(({ Target }) => Target),
   ];
+  const isDeclared = (path: string): boolean => declared.some((each) => posix.relative(each ?? '/', path) === '');
   // A volume with no name of its own would otherwise be left behind, and its data with it.
-  const unnamed = old.Mounts.filter(({ Type, Destination }) => Type === 'volume' && !declared.includes(Destination));
+  const unnamed = old.Mounts.filter(({ Type, Destination }) => Type === 'volume' && !isDeclared(Destination));
   return {
     ...config,
     name: old.Name.slice(1),

@@ -2,11 +2,10 @@ import { formatList, plural } from '../../contract/format.ts';
 import type { Json } from '../../contract/result.ts';
 import type { InventoryItem } from '../../contract/state.ts';
 import { dateOf } from '../../support/days.ts';
+import { jsonIn, objectIn, textIn } from '../../support/json.ts';
 import { nearestNames, squash } from '../../support/text.ts';
 import { variablesIn } from '../compose/env-file.ts';
-import { jsonIn } from '../mcp/mcp-dashboard.ts';
 import type { Dashboard, DashboardApp, Health } from '../services/dashboard.ts';
-import { objectIn, textIn } from '../services/dashboard.ts';
 import { Service, ServiceError } from '../services/service.ts';
 import type { AppBackups, CatalogApp, LuciaNode, Stack, StackDetail } from './shapes.ts';
 

@@ -2,7 +2,7 @@ import type { ElicitRequestParams, ElicitResult } from '@modelcontextprotocol/cl
 import { shorten } from '../../contract/format.ts';
 import type { Json } from '../../contract/result.ts';
 import { isSameName } from '../../contract/settings.ts';
-import { objectIn, objectsIn, textIn } from '../services/dashboard.ts';
+import { objectIn, objectsIn, textIn } from '../../support/json.ts';
 import { checkerFor } from './listing.ts';
 
 export type Ask = (question: string, choices: string[]) => Promise<string | undefined>;

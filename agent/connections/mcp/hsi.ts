@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { formatList } from '../../contract/format.ts';
 import type { InventoryItem } from '../../contract/state.ts';
+import { objectIn, objectsIn, textIn } from '../../support/json.ts';
 import type { Dashboard, DashboardApp, Health } from '../services/dashboard.ts';
-import { objectIn, objectsIn, textIn } from '../services/dashboard.ts';
 import { McpDashboard, Refusal } from './mcp-dashboard.ts';
 
 /** HSI's tools by the scope that lists them. It reports a token's scopes in no other way. */

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { formatBytes, messageOf, shorten } from '../../contract/format.ts';
 import type { Json } from '../../contract/result.ts';
 import { describeIssues } from '../../support/errors.ts';
-import { objectIn, textIn } from '../services/dashboard.ts';
+import { objectIn, textIn } from '../../support/json.ts';
 
 const MAX_PAGES = 100;
 const MAX_DEFINITION_BYTES = 64 * 1024;

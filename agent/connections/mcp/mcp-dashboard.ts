@@ -2,7 +2,7 @@ import type { Json } from '../../contract/result.ts';
 import { SERVICE_KINDS } from '../../contract/settings.ts';
 import type { InventoryItem } from '../../contract/state.ts';
 import { UsageError } from '../../support/errors.ts';
-import { objectIn, textIn } from '../services/dashboard.ts';
+import { jsonIn, objectIn, textIn } from '../../support/json.ts';
 import type { CallOptions } from './mcp-service.ts';
 import { McpService } from './mcp-service.ts';
 
@@ -74,13 +74,5 @@ export abstract class McpDashboard extends McpService {
       `${this.name} refused: ${reason}${Object.keys(more).length ? ` ${JSON.stringify(more)}` : ''}`,
       answer,
     );
-  }
-}
-
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
   }
 }

@@ -1,4 +1,4 @@
-import type { Finding, Json } from '../../contract/result.ts';
+import type { Finding } from '../../contract/result.ts';
 import { untilAborted } from '../../support/abort.ts';
 import type { Disk } from '../server.ts';
 
@@ -51,10 +51,3 @@ function atHand<Item>(
 
 export const appsAtHand = atHand((dashboard) => dashboard.apps());
 export const placesAtHand = atHand((dashboard) => dashboard.places?.());
-
-/** A dashboard's answers are not ours to rely on. These give what is there, and never throw. */
-export const objectIn = (value: unknown): Json =>
-  value && typeof value === 'object' && !Array.isArray(value) ? (value as Json) : {};
-export const objectsIn = (value: unknown): Json[] => (Array.isArray(value) ? value.map(objectIn) : []);
-export const textIn = (value: unknown): string =>
-  typeof value === 'string' || typeof value === 'number' ? String(value) : '';

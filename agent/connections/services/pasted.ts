@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { CommandInput } from '../../contract/commands.ts';
 import { serviceSchema } from '../../contract/settings.ts';
 import { describeIssues, UsageError } from '../../support/errors.ts';
-import { objectIn } from './dashboard.ts';
+import { objectIn } from '../../support/json.ts';
 
 const MAX_LENGTH = 200_000;
 const EXAMPLE = '{"mcpServers": {"files": {"command": "npx", "args": ["…"]}}}';

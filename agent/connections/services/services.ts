@@ -17,6 +17,7 @@ import { McpService } from '../mcp/mcp-service.ts';
 import { NextDash } from '../mcp/nextdash.ts';
 import type { Dashboard } from './dashboard.ts';
 import type { Listings } from './listings.ts';
+import { prefixOf } from './prefix.ts';
 import type { Credentials, Service } from './service.ts';
 
 const KINDS = { mcp: McpService, hsi: Hsi, nextdash: NextDash, lucia: Lucia };
@@ -260,8 +261,11 @@ export class Services {
   /** A renamed connection keeps its switches. */
   #switchesAfter(name: string, newName: string): Pick<Settings, 'families'> {
     const { families } = this.#parts.settings.read();
-    const own = new RegExp(`^${slugOf(name)}(?=_|$)`);
-    const renamed = Object.entries(families).map(([family, access]) => [family.replace(own, slugOf(newName)), access]);
+    const own = new RegExp(`^${prefixOf({ name })}(?=_|$)`);
+    const renamed = Object.entries(families).map(([family, access]) => [
+      family.replace(own, prefixOf({ name: newName })),
+      access,
+    ]);
     return { families: { ...families, ...Object.fromEntries(renamed) } };
   }
 

@@ -140,8 +140,11 @@ export class Shell {
       await Promise.race([process.closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
       const { stdout, stderr } = ran();
       const start = stdout.indexOf(`${MARK}\n`);
-      if (start < 0)
+      if (start < 0) {
+        // The password may have been changed, and has to be tried by itself before it is sent again.
+        if (as !== 'user' && !(await this.#sudoRefusal)) this.forgetSudoRefusal();
         throw new Error(`${this.#host.title} ran no shell for Steward. ${lastWordsOf({ stdout, stderr, status })}`);
+      }
       return { status: wasEnded ? undefined : status, stdout: stdout.slice(start + MARK.length + 1), stderr };
     } finally {
       limit.removeEventListener('abort', stop);

@@ -9,8 +9,10 @@ import { Narrator } from './narrator.ts';
 import { JUST_TALK, pickRequest } from './pick.ts';
 import { isAboutSteward } from './reading/about-steward.ts';
 import type { IntentIndex } from './reading/intent-index.ts';
+import { GO_AHEAD } from './reading/lexicon.ts';
 import type { KnownApp } from './reading/mentions.ts';
 import { understand } from './reading/understand.ts';
+import { wordsOf } from './reading/words.ts';
 import { fixesIn, isSameCall, recall } from './recall.ts';
 import { isPlanned, planText, report, unansweredText } from './report.ts';
 import { talkRequest } from './talk.ts';
@@ -58,6 +60,17 @@ function situationOf(messages: Message[], world: World): Situation {
   };
 }
 
+type FollowUp = Pick<Understanding, 'wishes'> & Partial<Understanding>;
+
+/** What either of them rules out stays ruled out. */
+const joined = ({ wishes, fixes, spared = [], sparedServers = [] }: FollowUp, agenda: Agenda): Agenda => ({
+  ...agenda,
+  wishes: [...wishes, ...agenda.wishes],
+  fixes: fixes === 'never' ? fixes : agenda.fixes,
+  spared: [...spared, ...(agenda.spared ?? [])],
+  sparedServers: [...sparedServers, ...(agenda.sparedServers ?? [])],
+});
+
 /** Code picks the steps, and a plain model (or none) breaks ties and words the answer. To the loop it is one more model. */
 export class GuidedModel implements Model {
   readonly info: ModelInfo;
@@ -76,10 +89,10 @@ export class GuidedModel implements Model {
     const { asking, ...agenda } =
       situation.agenda ?? ((await this.#understand(situation.question, situation)) as Agenda);
 
-    const followUps = asking
+    const followUp = asking
       ? await this.#afterAsking(asking, situation, narrator)
-      : await this.#afterSteps(agenda, situation, narrator);
-    const next: Agenda = { ...agenda, wishes: [...followUps, ...agenda.wishes] };
+      : { wishes: await this.#afterSteps(agenda, situation, narrator) };
+    const next = joined(followUp, agenda);
     const calls = await this.#takeCalls(next, situation, narrator);
 
     const planned = situation.steps.filter((step) => isPlanned(step, situation.mode));
@@ -118,26 +131,30 @@ export class GuidedModel implements Model {
     { question, choices }: NonNullable<Agenda['asking']>,
     situation: Situation,
     narrator: Narrator,
-  ): Promise<Wish[]> {
+  ): Promise<FollowUp> {
     const [view] = situation.fresh[0]?.result?.views ?? [];
     const reply = view?.type === 'facts' ? view.facts[0]?.value : undefined;
-    if (reply === undefined) {
+    const agrees = reply !== undefined && GO_AHEAD.test(wordsOf(reply).join(' '));
+    const chosen = choices.find(
+      ({ label }) => (agrees && choices.length === 1) || squash(label) === squash(reply ?? ''),
+    );
+    if (chosen) return { wishes: [{ type: 'call', call: chosen.call }] };
+    if (reply === undefined || agrees) {
       narrator.say(unansweredText(question, choices));
-      return [];
+      return { wishes: [] };
     }
-    const chosen = choices.find(({ label }) => squash(label) === squash(reply));
-    if (chosen) return [{ type: 'call', call: chosen.call }];
 
-    // Free text is either another app for the same request, or a new request.
-    const { wishes } = await this.#understand(reply, situation);
-    const [offered, typed] = [choices[0]?.call, wishes[0]];
+    // Free text is either another app for the same request, or a new request. Neither is about an earlier turn.
+    const understood = await this.#understand(reply, { ...situation, earlier: [] });
+    const [offered, typed] = [choices[0]?.call, understood.wishes[0]];
     const isJustAName =
       typed?.type === 'call' &&
+      typed.call.tool === this.#world.index.diagnosis.tool.name &&
       offered?.args.name &&
       squash(reply).length <= squash(String(typed.call.args.name ?? '')).length + 1;
     return isJustAName
-      ? [{ type: 'call', call: { tool: offered.tool, args: { ...offered.args, name: typed.call.args.name } } }]
-      : wishes;
+      ? { wishes: [calling({ tool: offered.tool, args: { ...offered.args, name: typed.call.args.name } })] }
+      : understood;
   }
 
   /** Reports the last steps, and returns what follows from them: the cards for their fixes. */

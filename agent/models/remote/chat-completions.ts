@@ -1,10 +1,12 @@
 // OpenRouter, Mistral, LM Studio, LiteLLM, llama.cpp and every other compatible server.
+
 import type { Json } from '../../contract/result.ts';
 import { type Message, type ModelStream, userText } from '../model.ts';
 import { type ChatReplay, ChatReply, type Chunk } from './chat-reply.ts';
 import type { Exchange, Protocol } from './endpoint.ts';
 import { Refusal } from './errors.ts';
 import { atEitherBase, send } from './transport.ts';
+import { asFunctions } from './wire-tools.ts';
 
 /** Fields that an answer can do without, should a server refuse them by name. */
 const OPTIONAL = [
@@ -61,12 +63,7 @@ function bodyOf(
     stream: true,
     stream_options: kind === 'mistral' ? undefined : { include_usage: true },
     messages: [{ role: 'system', content: system }, ...wireMessages(messages, amends)],
-    tools: tools.length
-      ? tools.map(({ name, description, parameters }) => ({
-          type: 'function',
-          function: { name, description, parameters },
-        }))
-      : undefined,
+    tools: asFunctions(tools),
     response_format: format && { type: 'json_schema', json_schema: { name: 'choice', strict: true, schema: format } },
     ['max_tokens' in amends ? 'max_completion_tokens' : 'max_tokens']: maxTokens,
     // Some large models refuse a temperature, but the small ones that need guiding wander without it.

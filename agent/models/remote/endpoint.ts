@@ -47,7 +47,9 @@ export const rootOf = ({ baseUrl }: Pick<Endpoint, 'baseUrl'>): string => baseUr
 /** An address as people paste it: without a scheme or `/v1`, or with a slash or a route at the end. */
 export function cleanBaseUrl(typed: string, kind: ProviderKind = 'compatible'): string {
   const text = typed.trim();
-  const isHostOnLan = /^[^/]*:\d+(\/|$)|^[^./]+(\/|$)|^[\d.]+(\/|$)|^[^/]*\.(local|lan)(\/|$)/i.test(text);
+  const plain = `http://${text}`;
+  // Anywhere else, the key must not travel in the clear unless the user says so.
+  const isHostOnLan = URL.canParse(plain) && isOnLan({ baseUrl: plain });
   const url = URL.parse(text.includes('://') ? text : `${isHostOnLan ? 'http' : 'https'}://${text}`);
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
     throw new UsageError(`"${text}" is not a web address. Give one such as http://localhost:11434/v1.`);

@@ -1,10 +1,12 @@
 // Ollama's own API. Its compatible one ignores the window, and cuts a chat that is too long in silence.
+
 import type { Json } from '../../contract/result.ts';
 import { eachRecord } from '../../support/records.ts';
 import { type Call, type Message, parseCall, userText } from '../model.ts';
 import { type Exchange, type Protocol, rootOf } from './endpoint.ts';
 import { brokeOff, failureInStream } from './errors.ts';
 import { send } from './transport.ts';
+import { asFunctions } from './wire-tools.ts';
 import { Writing } from './writing.ts';
 
 interface Line {
@@ -41,12 +43,7 @@ const bodyOf = ({ model, window, level, system, messages, tools, format, maxToke
   model: model.id,
   stream: true,
   messages: [{ role: 'system', content: system }, ...messages.map(wireMessage)],
-  tools: tools.length
-    ? tools.map(({ name, description, parameters }) => ({
-        type: 'function',
-        function: { name, description, parameters },
-      }))
-    : undefined,
+  tools: asFunctions(tools),
   format,
   think: level === 'none' ? false : level,
   truncate: false,

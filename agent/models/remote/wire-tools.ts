@@ -1,5 +1,7 @@
 // Tools in a form that every provider takes. The gateway still checks each call against the tool's own schema.
+
 import type { Json } from '../../contract/result.ts';
+import type { ToolSchema } from '../model.ts';
 
 const NAME_LENGTH = 64;
 const KEPT = ['type', 'description', 'enum', 'required'];
@@ -70,3 +72,12 @@ export function wireSchema(schema: Json): Json {
   const { properties = {}, ...rest } = reduced(schema, schema, 0);
   return { ...rest, type: 'object', properties };
 }
+
+/** As Chat Completions lists them, and Ollama after it. Some servers refuse an empty list. */
+export const asFunctions = (tools: ToolSchema[]): Json[] | undefined =>
+  tools.length
+    ? tools.map(({ name, description, parameters }) => ({
+        type: 'function',
+        function: { name, description, parameters },
+      }))
+    : undefined;

@@ -26,6 +26,16 @@ export function asFailure(error: unknown): Verdict {
   return { outcome: 'failed', summary: messageOf(error) };
 }
 
+/** For work that stops some apps, and lost its link before it could start them again. */
+export const cutOff = (work: string, stopped: string[], whereToLook: string): Verdict => ({
+  outcome: 'unknown',
+  summary: [
+    `The connection was lost during the ${work}, which is not tried again.`,
+    ...(stopped.length ? [`${formatList(stopped)} may still be stopped.`] : []),
+    whereToLook,
+  ].join(' '),
+});
+
 /** The same app over the server's present connection, which after a drop is another. */
 export const afresh = async (app: App, { homelab }: ToolContext): Promise<App> => ({
   ...app,

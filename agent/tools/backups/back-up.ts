@@ -5,7 +5,8 @@ import { formatBytes, formatList, formatPercent, plural } from '../../contract/f
 import type { ToolResult } from '../../contract/result.ts';
 import { isSameName, type Repository } from '../../contract/settings.ts';
 import { isWithin, TRASH } from '../../policy/bounds.ts';
-import { watchThemComeUp } from '../apps/watch.ts';
+import { isLinkLost } from '../../support/errors.ts';
+import { cutOff, watchThemComeUp } from '../apps/watch.ts';
 import { existing, pathInput } from '../files/spots.ts';
 import { nameInput, onServer } from '../inputs.ts';
 import { changeTool, type Draft, type ToolContext } from '../tool.ts';
@@ -115,7 +116,14 @@ export const backUp = changeTool({
     const onProgress = (fraction: number): void => context.progress(`Backing up ${name}: ${formatPercent(fraction)}`);
     const saved = await setRunning(paused, false, context)
       .then(() => restic.backUp(paths, { tags: [tagOf(subject)], leftOut }, { signal: context.stop, onProgress }))
-      .finally(() => setRunning(paused, true, context));
+      .finally(() => setRunning(paused, true, context))
+      .catch((error) => (isLinkLost(error) ? undefined : Promise.reject(error)));
+    if (!saved)
+      return cutOff(
+        'backup',
+        paused.map((app) => app.name),
+        'The list of snapshots will say whether it was saved.',
+      );
 
     const id = saved.snapshot_id.slice(0, 8);
     if (!(await restic.snapshots(context.signal)).some((snapshot) => snapshot.id.startsWith(id)))

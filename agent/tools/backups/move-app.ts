@@ -181,6 +181,10 @@ export const moveApp = changeTool({
     await Promise.all([terrain.server.shell.requireRoot(), target.server.shell.requireRoot(), requireStoppable(apps)]);
     const closed = terrain.closed.find(({ root }) => paths.some((path) => root.startsWith(`${path}/`)));
     if (closed) throw closedOff(closed);
+    if (subject.behindLinks?.length)
+      throw new Error(
+        `${name} mounts ${formatList(subject.behindLinks)} by way of a link, which ${target.server.title} would lack. Have it mount the real path first.`,
+      );
 
     const containers = await Promise.all(apps.map(({ id }) => first.site.engine.inspect(id)));
     const volumes = containers.flatMap(volumesOf).filter(({ Name = '' }) => !subject.leftOut.includes(Name));

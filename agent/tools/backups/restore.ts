@@ -8,7 +8,8 @@ import { partOf } from '../../connections/server.ts';
 import { formatList } from '../../contract/format.ts';
 import { groundsUnder, isClosed, isWithin, OutOfBounds } from '../../policy/bounds.ts';
 import { dateOf } from '../../support/days.ts';
-import { asFailure, watchThemComeUp, wentBack } from '../apps/watch.ts';
+import { isLinkLost } from '../../support/errors.ts';
+import { asFailure, cutOff, watchThemComeUp, wentBack } from '../apps/watch.ts';
 import { askEachServer } from '../each-server.ts';
 import { pathInput, requireWritable } from '../files/spots.ts';
 import { contentsOf } from '../files/work.ts';
@@ -184,9 +185,12 @@ export const restoreBackup = changeTool({
       }),
       warnings: [
         ...(sharers.length ? [`This data is also used by ${formatList(sharers)}, which Steward does not stop.`] : []),
+        ...(backup.patterns.length
+          ? [`The backup left out ${formatList(backup.patterns)}. Such files are set aside too, and do not come back.`]
+          : []),
         ...(lacking.length ? [`The backup lacks ${formatList(lacking)}, which stays as it is.`] : []),
       ],
-      impact: `${running.length ? `${formatList(running)} is stopped meanwhile. ` : ''}All that is there now, newer files too, is set aside first and kept for ${TRASH_DAYS} days, to be put back by hand: a restore has no Undo. The disk needs room for both.`,
+      impact: `${running.length ? `${formatList(running)} is stopped meanwhile. ` : ''}All that is there now, newer files too, is set aside first and kept for at least ${TRASH_DAYS} days, to be put back by hand: a restore has no Undo. The disk needs room for both.`,
       fingerprint: [backup.id, ...subject.apps.map(({ id }) => id)].join(' '),
       data: { subject, backup, paths, kept, running },
     };
@@ -210,6 +214,17 @@ export const restoreBackup = changeTool({
       const restored = `${subject.name} is as it was on ${dateOf(backup.time)}. ${verdict.summary}`.trim();
       return { ...verdict, summary: `${restored} What was there before is in ${formatList(swap.bins, { limit: 3 })}.` };
     };
-    return attempt().finally(() => swap.tidy().catch(() => {}));
+    const tidy = (): Promise<void> => swap.tidy().catch(() => {});
+    try {
+      const verdict = await attempt();
+      await tidy();
+      return verdict;
+    } catch (error) {
+      // The unpacked backup stays: the swap may have stopped halfway.
+      if (isLinkLost(error))
+        return cutOff('restore', running, `Its earlier data may be in ${formatList(swap.bins, { limit: 3 })}.`);
+      await tidy();
+      throw error;
+    }
   },
 });

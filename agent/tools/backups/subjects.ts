@@ -20,6 +20,8 @@ export interface Subject {
   data: string[];
   /** What an app mounts that is not its own, such as a media library. */
   leftOut: string[];
+  /** Its own folders that it mounts by way of a link, so that `paths` has them under other names. */
+  behindLinks?: string[];
   apps: App[];
   spot?: Spot;
   /** The name that was asked for matched only loosely. */
@@ -69,11 +71,14 @@ export async function subjectOfApps(apps: [App, ...App[]], terrain: Terrain): Pr
     throw new Error(
       `Docker keeps the data of ${name} where ${site.server.title} cannot see it, as Docker Desktop does.`,
     );
+  const paths = outermost([...data, ...present.keys()]);
+  const binds = mounts.flatMap(({ Type, Source }) => (Type === 'bind' && own.includes(Source) ? [Source] : []));
   return {
     kind: 'app',
     name: project ?? name,
     terrain,
-    paths: outermost([...data, ...present.keys()]),
+    paths,
+    behindLinks: binds.filter((source) => !paths.some((path) => isWithin(source, path))),
     data,
     leftOut: [...new Set(leftOut)].sort(),
     apps,

@@ -48,7 +48,8 @@ function tracesOf(task: Task, batch: string, stamp?: string): Trace[] {
   const to = { ...where(task.to), scaffold: task.to.missing };
   if (task.do === 'move' && !crossesServers(task)) return [{ ...to, was: 'moved', from: task.from.path }];
   if (task.to.entry) return [{ ...to, was: 'replaced', bin: binOf(task.to, batch), stamp }];
-  return [{ ...to, was: 'made', stamp }, ...(task.do === 'move' ? [trashed(task.from)] : [])];
+  if (task.do !== 'move') return [{ ...to, was: 'made', stamp }];
+  return [{ ...to, was: 'made', stamp, original: binOf(task.from, batch) }, trashed(task.from)];
 }
 
 async function sendAcross(

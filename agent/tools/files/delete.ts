@@ -9,6 +9,7 @@ import { sh } from '../../connections/shell/script.ts';
 import { formatBytes, formatList, plural } from '../../contract/format.ts';
 import type { ToolResult } from '../../contract/result.ts';
 import { isWithin, TRASH } from '../../policy/bounds.ts';
+import { digestOf } from '../../support/json.ts';
 import { eachRecord } from '../../support/records.ts';
 import { onServer } from '../inputs.ts';
 import { changeTool, type Draft, type ToolContext } from '../tool.ts';
@@ -17,7 +18,7 @@ import { sourcesAt } from './arrange.ts';
 import { carryOut } from './carry-out.ts';
 import { IN_THE_TRASH, setsShown } from './duplicates.ts';
 import { atPath, type Found, folderAt, pathsInput, requireWritable } from './spots.ts';
-import { digestOf, planWork } from './work.ts';
+import { planWork } from './work.ts';
 
 /** A model that has been shown duplicates may list every copy of one. Only what the user has named may be the last. */
 async function requireACopyLeft(doomed: Found[], context: ToolContext): Promise<void> {

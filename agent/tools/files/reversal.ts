@@ -5,14 +5,19 @@ import { binFor, makeRoomFor, newBatch, scaffoldOf, TRASH_DAYS } from '../../con
 import { partOf, type Server } from '../../connections/server.ts';
 import { lines, type Script, sh } from '../../connections/shell/script.ts';
 import { plural } from '../../contract/format.ts';
+import { digestOf } from '../../support/json.ts';
 import type { Reversal, ToolContext } from '../tool.ts';
 import { factsOf } from '../views.ts';
 import { requireNoPlaceIn, requireWritable } from './spots.ts';
-import { contentsOf, digestOf, stampOf } from './work.ts';
+import { contentsOf, stampOf } from './work.ts';
 
 /** What a change did to one path. These are stored, so a later release has to read them as they are. */
-export type Trace = { server: string; path: string; scaffold?: string[] } & (
-  | { was: 'made'; stamp?: string }
+export type Trace = {
+  server: string;
+  path: string;
+  scaffold?: string[];
+} & ( // After a move between servers, `original` is the bin of the trace that goes with it.
+  | { was: 'made'; stamp?: string; original?: string }
   | { was: 'moved'; from: string }
   | { was: 'trashed'; bin: string }
   | { was: 'replaced'; bin: string; stamp?: string }
@@ -127,16 +132,22 @@ export const filesReversal: Reversal<FilesWayBack, { steps: StepBack[]; obstacle
   kind: 'files',
 
   async prepare({ traces }, context) {
-    const steps: StepBack[] = [];
+    const possible = new Map<Trace, StepBack>();
     const obstacles: string[] = [];
     for (const [name, own] of Map.groupBy(traces.toReversed(), (trace) => trace.server)) {
       const server = context.homelab.server(name);
       for (const [at, now] of (await lookAt(server, own, context)).entries()) {
         const step = stepBack(own[at] as Trace, now);
         if (typeof step === 'string') obstacles.push(step);
-        else if (step) steps.push({ ...step, server, spot: now.spot });
+        else if (step) possible.set(own[at] as Trace, { ...step, server, spot: now.spot });
       }
     }
+    const comingBack = new Set([...possible.keys()].flatMap((trace) => (trace.was === 'trashed' ? [trace.bin] : [])));
+    const steps: StepBack[] = [];
+    for (const [trace, step] of possible)
+      if (trace.was === 'made' && trace.original && !comingBack.has(trace.original))
+        obstacles.push(`${step.spot.shown} stays, since it may be the only copy.`);
+      else steps.push(step);
     if (steps.length === 0 && obstacles.length)
       throw new Error(`That cannot be undone. ${obstacles.slice(0, 3).join(' ')}`);
     if (steps.length === 0) return { summary: 'All is as it was already, so nothing was changed.' };

@@ -7,6 +7,7 @@ import { TRASH_DAYS } from '../../connections/places/trash.ts';
 import { readText } from '../../connections/shell/files.ts';
 import { plural } from '../../contract/format.ts';
 import type { ToolResult } from '../../contract/result.ts';
+import { digestOf } from '../../support/json.ts';
 import { assignmentsIn } from '../apps/compose/compose-text.ts';
 import { diffOf } from '../diff.ts';
 import { plainText, savedLike } from '../line-ends.ts';
@@ -15,7 +16,7 @@ import { changeTool, type Draft, readTool, type ToolContext } from '../tool.ts';
 import { offsetInput, pageOf } from './browse.ts';
 import { carryOut } from './carry-out.ts';
 import { atPath, existing, type Found, requireWritable, spotAt } from './spots.ts';
-import { digestOf, planWork, type Work } from './work.ts';
+import { planWork, type Work } from './work.ts';
 
 const LINES_A_PAGE = 400;
 const text = z

@@ -1,5 +1,5 @@
 // What every change to files has in common: a list of tasks, its card, and carrying it out.
-import { createHash } from 'node:crypto';
+
 import { posix } from 'node:path';
 import type { Entry } from '../../connections/places/disk.ts';
 import type { Spot } from '../../connections/places/terrain.ts';
@@ -7,6 +7,7 @@ import { partOf } from '../../connections/server.ts';
 import { type Item, totalsOf } from '../../contract/change.ts';
 import { formatList } from '../../contract/format.ts';
 import { OutOfBounds } from '../../policy/bounds.ts';
+import { digestOf } from '../../support/json.ts';
 import type { Draft } from '../tool.ts';
 import { factsOf } from '../views.ts';
 import { type Found, requireNoPlaceIn, requireWritable } from './spots.ts';
@@ -27,8 +28,6 @@ export interface Work {
 
 /** What programs read and act on: dotfiles, and Compose and env files. */
 const STEERS_A_PROGRAM = /(^|\/)\.|(^|\/)([^/]*[._-])?compose[^/]*\.ya?ml$|(^|[/._-])env(\.[^/]*)?$/i;
-
-export const digestOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
 export const spotsOf = (task: Task): Spot[] => [
   ...('from' in task ? [task.from] : []),

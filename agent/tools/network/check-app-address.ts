@@ -1,5 +1,5 @@
 import { type App, targetOf } from '../../connections/apps.ts';
-import { formatDuration } from '../../contract/format.ts';
+import { DAY_MS, formatDuration } from '../../contract/format.ts';
 import { hostOf } from '../../contract/hosts.ts';
 import { type Finding, worstFirst } from '../../contract/result.ts';
 import { isLocal } from '../../host/addresses.ts';
@@ -16,7 +16,7 @@ interface Address extends Door {
   isNamed: boolean;
 }
 
-const RENEW_WITHIN_MS = 14 * 86_400_000;
+const RENEW_WITHIN_MS = 14 * DAY_MS;
 const MAX_ADDRESSES = 8;
 
 async function addressesOf(app: App, { network }: ToolContext): Promise<Address[]> {
@@ -70,7 +70,7 @@ function judgeCertificate({ endsAt, fault }: Certificate, { label, isNamed }: Ad
       advice,
     };
   // Caddy's own authority issues certificates for half a day, and nothing trusts it by default.
-  if (left < RENEW_WITHIN_MS && (!fault || left > 86_400_000))
+  if (left < RENEW_WITHIN_MS && (!fault || left > DAY_MS))
     return {
       cause: 'certificate_ending',
       severity: 'warning',

@@ -1,25 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { prefixOf } from '../../connections/services/prefix.ts';
 import type { ServiceSettings } from '../../contract/settings.ts';
 import { isSameName } from '../../contract/settings.ts';
-import type { SettingsFile } from '../../host/settings-file.ts';
-import type { ChatGrants } from '../../policy/grants.ts';
-import { prefixOf, toolNameOf } from './naming.ts';
-
-interface Holders {
-  settings: SettingsFile;
-  grants: ChatGrants;
-}
-
-/** Drops every grant for some tools: in Settings, in chats and in jobs. */
-export function forgetGrants({ settings, grants: chatGrants }: Holders, isGone: (tool: string) => boolean): void {
-  chatGrants.forgetTools(isGone);
-  const { grants, jobs } = settings.read();
-  const kept = {
-    grants: grants.filter(({ tool }) => !isGone(tool)),
-    jobs: jobs.map((job) => ({ ...job, grants: job.grants.filter(({ tool }) => !isGone(tool)) })),
-  };
-  if (!isDeepStrictEqual(kept, { grants, jobs })) settings.update(kept);
-}
+import { forgetGrants, type Holders } from '../../policy/forget-grants.ts';
+import { toolNameOf } from './naming.ts';
 
 /** What the user allowed a tool was for the tool as it was. Without `remoteNames`, the whole connection is gone. */
 export function forgetTrust(holders: Holders, service: string, remoteNames?: string[]): void {

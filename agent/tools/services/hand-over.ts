@@ -1,12 +1,15 @@
 import { posix } from 'node:path';
 import type { Dashboard, DashboardApp } from '../../connections/services/dashboard.ts';
-import { appsAtHand, placesAtHand, textIn } from '../../connections/services/dashboard.ts';
+import { appsAtHand, placesAtHand } from '../../connections/services/dashboard.ts';
+import { prefixOf } from '../../connections/services/prefix.ts';
 import { formatList } from '../../contract/format.ts';
 import type { Json, ToolCall } from '../../contract/result.ts';
 import { isSameName } from '../../contract/settings.ts';
+import { isWithin } from '../../policy/bounds.ts';
+import { textIn } from '../../support/json.ts';
 import { squash } from '../../support/text.ts';
 import type { ToolContext } from '../tool.ts';
-import { prefixOf, toolNameOf } from './naming.ts';
+import { toolNameOf } from './naming.ts';
 
 // "Restart jellyfin" is one request wherever Jellyfin runs. Where only a dashboard knows it, that dashboard's tool takes over.
 
@@ -57,7 +60,8 @@ const FOR_APPS: Record<string, ByKind> = {
   },
   check_image_updates: { lucia: same('list_updates') },
   move_app: { lucia: same('move_app', 'to') },
-  list_backups: { lucia: same('list_backups') },
+  check_backups: { lucia: same('list_backups') },
+  list_snapshots: { lucia: same('list_backups') },
   back_up: { lucia: same('back_up') },
   restore_backup: { lucia: same('restore_backup', 'when') },
 };
@@ -106,14 +110,12 @@ export async function appOnDashboard(
   return managers[0] ?? found[0];
 }
 
-const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/?$/, '/'));
-
 /** `Downloads/old.iso` as a whole path, if it lies in one of these Places. */
 function pathIn(places: { name: string; path: string }[], typed: string): string | undefined {
   const [first = '', ...rest] = typed.trim().split('/');
   const named = first && places.find(({ name }) => isSameName(name, first));
   const path = named ? posix.join(named.path, ...rest) : posix.normalize(typed.trim());
-  return (named ? [named] : places).some((place) => isWithin(path, place.path))
+  return (named ? [named] : places).some((place) => isWithin(path, place.path.replace(/(?<=.)\/$/, '')))
     ? path.replace(/(?<=.)\/$/, '')
     : undefined;
 }

@@ -2,8 +2,8 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import type { Definition } from '../../connections/mcp/listing.ts';
 import { checkerFor } from '../../connections/mcp/listing.ts';
-import { jsonIn } from '../../connections/mcp/mcp-dashboard.ts';
 import type { McpService } from '../../connections/mcp/mcp-service.ts';
+import { prefixOf } from '../../connections/services/prefix.ts';
 import type { Service } from '../../connections/services/service.ts';
 import { capitalize, formatList, shorten } from '../../contract/format.ts';
 import type { Json, ToolResult } from '../../contract/result.ts';
@@ -11,12 +11,13 @@ import type { Settings } from '../../contract/settings.ts';
 import { isSameName, THIS_COMPUTER } from '../../contract/settings.ts';
 import { readAdminPolicy } from '../../host/admin-policy.ts';
 import { UsageError } from '../../support/errors.ts';
+import { jsonIn } from '../../support/json.ts';
 import { estimateTokens, fold } from '../../support/text.ts';
 import { nameInput } from '../inputs.ts';
 import type { Family, ReadTool, Tool, ToolContext, Verdict } from '../tool.ts';
 import { changeTool, readTool } from '../tool.ts';
 import { factsOf } from '../views.ts';
-import { familyNameOf, inWords, prefixOf, toolNameOf } from './naming.ts';
+import { familyNameOf, inWords, toolNameOf } from './naming.ts';
 import { argumentsExhibit, presented } from './present.ts';
 
 // The tools of an MCP server of which Steward knows nothing but what it says itself.
@@ -72,8 +73,8 @@ export function mcpTool(service: McpService, definition: Definition, family: str
   const { name, digest, annotations } = definition;
   const tier = tierOf(service, definition);
   if (tier === 'off') return [];
-  const basics = basicsOf(service, definition, family);
-  const isUntrusted = !service.settings.trusted || annotations?.openWorldHint === true || undefined;
+  const isUntrusted = !service.settings.trusted || annotations?.openWorldHint === true;
+  const basics = { ...basicsOf(service, definition, family), isUntrusted };
 
   /** Its tier, and the user's yes, were for the definition that we have. */
   async function check(args: Json): Promise<void> {
@@ -89,7 +90,7 @@ export function mcpTool(service: McpService, definition: Definition, family: str
     const text = content.map(textOf).join('\n');
     const parsed = jsonIn(text);
     const value = typeof parsed === 'object' && parsed ? parsed : text || structuredContent;
-    const result = { ...presented(service.name, 'Answer', value, redactor), isUntrusted };
+    const result = presented(service.name, 'Answer', value, redactor);
     if (isError) throw new Error(`${service.name} says: ${shorten(redactor.text(text), MAX_DESCRIPTION)}`);
     return result;
   }

@@ -1,19 +1,9 @@
 import { createHash } from 'node:crypto';
+import { prefixOf } from '../../connections/services/prefix.ts';
 import { capitalize } from '../../contract/format.ts';
-import { slugOf } from '../../contract/settings.ts';
-
-/** The built-in families, with room for those to come. A connection of such a name must not share their switch. */
-export const RESERVED_FAMILIES = new Set(
-  'core apps images storage system network web files places backups users changes skill skills jobs help'.split(' '),
-);
 
 /** The longest name that every provider takes. */
 const MAX_NAME = 64;
-
-export function prefixOf({ name }: { name: string }): string {
-  const slug = slugOf(name);
-  return RESERVED_FAMILIES.has(slug) ? `${slug}_mcp` : slug;
-}
 
 export const familyNameOf = (service: { name: string }, group?: string): string =>
   group ? `${prefixOf(service)}_${group}` : prefixOf(service);

@@ -1,9 +1,9 @@
-import { objectIn, textIn } from '../../connections/services/dashboard.ts';
 import type { Exhibit } from '../../contract/change.ts';
 import { plural, shorten } from '../../contract/format.ts';
 import type { Fact, Json, ToolResult, View } from '../../contract/result.ts';
 import { isSecretVariable } from '../../contract/secret-shapes.ts';
 import { REDACTED, type Redactor } from '../../policy/redactor.ts';
+import { objectIn, textIn } from '../../support/json.ts';
 import { table } from '../views.ts';
 import { inWords } from './naming.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Server, subjectOf, wholeOf } from '../../connections/server.ts';
 import { outlastingTheLink } from '../../connections/shell/script.ts';
-import { formatDuration, formatList, plural } from '../../contract/format.ts';
+import { DAY_MS, formatDuration, formatList, plural } from '../../contract/format.ts';
 import type { Finding, ToolResult } from '../../contract/result.ts';
 import { runChecks } from '../checks.ts';
 import { reportOnEachServer } from '../each-server.ts';
@@ -18,7 +18,7 @@ interface Installation {
   updates: PackageUpdate[];
 }
 
-const STALE_MS = 7 * 86_400_000;
+const STALE_MS = 7 * DAY_MS;
 const WAITING = 'all any whatever pending waiting outstanding available latest system os server package that are'.split(
   ' ',
 );

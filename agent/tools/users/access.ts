@@ -174,6 +174,8 @@ export const setPermissions = changeTool({
       typedGroup && groupNamed(directory, typedGroup),
     ];
     const inside = recursive ? ((await contentsOf([spot], context.signal)).get(spot) ?? []) : [];
+    const linked = inside.filter(({ type, links }) => type === 'file' && links > 1).length;
+    const passedOver = linked ? `It passes over ${plural(linked, 'file')} with a hard link elsewhere.` : '';
     const change = (before: string, after?: string): string | undefined => after && `${before} → ${after}`;
     return {
       title: `Change the permissions of ${shown}`,
@@ -186,10 +188,13 @@ export const setPermissions = changeTool({
         Mode: change(entry.mode, mode),
         'Also for': inside.length > 0 && `${plural(inside.length, 'item')} inside`,
       }),
-      warnings: Number(mode?.at(-1)) & 2 ? ['Every account can then change and delete what is there.'] : [],
+      warnings: [
+        Number(mode?.at(-1)) & 2 ? 'Every account can then change and delete what is there.' : '',
+        passedOver,
+      ].filter(Boolean),
       impact: `An app that uses it may lose access.${inside.length ? ' What the items inside had before is not recorded, so this cannot be undone.' : ''}`,
       fingerprint: entry.identity,
-      data: { spot, owner, group, mode, isDeep: inside.length > 0 },
+      data: { spot, owner, group, mode, isDeep: inside.length > 0, passedOver },
     };
   },
 
@@ -203,6 +208,7 @@ export const setPermissions = changeTool({
     group,
     mode,
     isDeep,
+    passedOver,
   }) {
     const holder = `${owner ?? ''}${group ? `:${group}` : ''}`;
     // A file with another name may lie in a closed Place too, so it is passed over.
@@ -229,7 +235,8 @@ export const setPermissions = changeTool({
       Number(now.mode) === Number(mode ?? now.mode);
     return {
       outcome: isSo ? 'verified' : 'failed',
-      summary: `${shown} belongs to ${now?.owner}:${now?.group}, with mode ${now?.mode}.${isSo ? '' : ' Its file system may not keep permissions.'}`,
+      summary:
+        `${shown} belongs to ${now?.owner}:${now?.group}, with mode ${now?.mode}.${isSo ? passedOver : 'Its file system may not keep permissions.'}`.trim(),
     };
   },
 });

@@ -62,11 +62,10 @@ function parametersOfChange(share: Share, { users, without, guests, writable }: 
       ...list.filter((name) => !gone.includes(name) && (writable === undefined || !named.includes(name))),
       ...(joins ? named : []),
     ].filter((name, at, all) => all.indexOf(name) === at);
+  const isNew = (name: string): boolean =>
+    share.users.length ? !share.users.includes(name) : name === share.guest && !share.isForGuests;
   // A newcomer to a writable share only reads, unless asked otherwise.
-  const newcomers =
-    writable === undefined && !isReadOnly && share.users.length
-      ? named.filter((name) => !share.users.includes(name))
-      : [];
+  const newcomers = writable === undefined && !isReadOnly ? named.filter(isNew) : [];
   const lists = {
     'valid users': [share.users, share.users.length ? listed(share.users, true) : []],
     'read list': [
@@ -75,14 +74,13 @@ function parametersOfChange(share: Share, { users, without, guests, writable }: 
     ],
     'write list': [share.writers, isForAll ? [] : listed(share.writers, writable === true && isReadOnly)],
   };
-  if (without.length && lists['valid users'][1]?.length === 0)
+  if ((without.length || share.users.length) && lists['valid users'][1]?.length === 0)
     throw new Error(
       share.users.length
         ? `That would leave nobody. Remove the share ${share.name} instead.`
         : `${share.name} is open to every account. Remove it, and share it again with those who may come in.`,
     );
-  if (share.users.length && lists['valid users'][1]?.length === 0)
-    throw new Error(`That would leave nobody. Remove the share ${share.name} instead.`);
+
   return {
     ...(isReadOnly !== share.isReadOnly && { 'read only': yesOrNo(isReadOnly) }),
     ...(guests !== undefined && guests !== share.isForGuests && { 'guest ok': yesOrNo(guests) }),

@@ -1,5 +1,5 @@
 import type { IntentIndex } from './intent-index.ts';
-import { CORRECTS, DEFINITE, JOINERS, MUSING, NEGATES_WHAT_FOLLOWS, ONLY_A_SERVER } from './lexicon.ts';
+import { A_PROVISO, CORRECTS, DEFINITE, JOINERS, MUSING, NEGATES_WHAT_FOLLOWS, ONLY_A_SERVER } from './lexicon.ts';
 import type { Mention, MentionFinder } from './mentions.ts';
 import { findServers } from './servers.ts';
 import { APP, MAX_WORDS, wordsOf } from './words.ts';
@@ -18,6 +18,8 @@ export interface Clause {
   isMusing?: boolean;
   /** An earlier "don't" reaches this far: "don't, whatever happens, stop plex". */
   isNegated?: boolean;
+  /** The clauses of its sentence that only say if or when: "restart plex, but only tonight". */
+  proviso?: string;
 }
 
 const BREAK = '|';
@@ -71,7 +73,10 @@ export function clausesOf(message: string, finder: MentionFinder, index: IntentI
   }
   const rejoined = sentences.map((clauses) => rejoinLists(rejoinCommands(withServerLists(clauses), index)));
   const notOn = servers.flatMap(({ server, isRuledOut }) => (isRuledOut ? [server] : []));
-  return withCorrections(rejoined.flatMap(withMood)).map((clause) => ({ ...clause, notOn }));
+  return withCorrections(rejoined.flatMap((clauses) => withMood(clauses, index))).map((clause) => ({
+    ...clause,
+    notOn,
+  }));
 }
 
 /** "reboot nas and pi" asks one thing of two servers, and "on nas, restart plex" leads with its server. */
@@ -91,9 +96,14 @@ function withServerLists(clauses: Clause[]): Clause[] {
 }
 
 /** A question or a "don't" holds to the end of its sentence, wherever the clauses part. */
-const withMood = (sentence: Clause[]): Clause[] =>
+const withMood = (sentence: Clause[], index: IntentIndex): Clause[] =>
   sentence.map((clause, at) => ({
     ...clause,
+    proviso: sentence
+      .filter((other) => other !== clause && !index.command(other.words))
+      .map(({ words }) => words.join(' '))
+      .filter((text) => A_PROVISO.test(text))
+      .join(' '),
     isMusing: sentence.slice(0, at + 1).some(({ words }) => MUSING.test(words.join(' '))),
     isNegated: sentence.slice(0, at).some(({ words }) => NEGATES_WHAT_FOLLOWS.test(words.join(' '))),
   }));

@@ -34,7 +34,7 @@ export interface Commanded {
 
 /** `only spoken of` is a clause that opens like a command and is none: "stopping plex broke sonarr". */
 export function commandIn(
-  { words, mentions, isMusing }: Clause,
+  { words, mentions, isMusing, proviso = '' }: Clause,
   index: IntentIndex,
 ): Commanded | 'only spoken of' | undefined {
   const command = index.command(words);
@@ -44,10 +44,10 @@ export function commandIn(
   const [verb = ''] = phrase;
   const isImperative =
     !isMusing && !SPEAKS_OF_ONESELF.test(before) && (!GERUND.test(verb) || ASKS_POLITELY.test(before));
-  if (!isImperative || A_CONDITION.test(after)) return 'only spoken of';
+  if (!isImperative || A_CONDITION.test(`${after} ${proviso}`)) return 'only spoken of';
 
   const openingOfTail = tail.slice(0, tail.indexOf(rest[0] ?? '') + 1);
-  const isForLater = FOR_LATER.test(after);
+  const isForLater = FOR_LATER.test(`${after} ${proviso}`);
   // "upgrade the nas to 32 GB" gives no reason, but says what is meant.
   const isExplained =
     isForLater || openingOfTail.some((word) => A_REASON.has(word) && (option.needsApp || word !== 'to'));

@@ -40,5 +40,6 @@ export function goingAhead(
     wishes: wishes.length ? wishes : [NOTHING_WAITS],
     fixes: cutOff?.fixes ?? 'always',
     spared: [...spared, ...(cutOff?.spared ?? [])],
+    sparedServers: cutOff?.sparedServers,
   };
 }

@@ -177,7 +177,9 @@ function aboutAnApp({ words, mentions, isMusing }: Clause, { index, inherited, d
   const isBare = words.every(
     (word) => word === APP || STOP_WORDS.has(word) || FILLERS.has(word) || /^(what|how|same|if)$/.test(word),
   );
-  if (isBare) return mentions.length || inherited ? ofApp(inherited ?? diagnosis) : wishing();
+  // "and the other one?" is no name to delete by.
+  const carried = mentions.length || inherited?.tool.tier !== 'risky' ? inherited : diagnosis;
+  if (isBare) return mentions.length || carried ? ofApp(carried ?? diagnosis) : wishing();
 
   const isTroubled = TROUBLE.test(words.join(' '));
   const isWondering = WONDERING.test(withoutOpening(words)) && !OWNERSHIP.test(words.join(' '));

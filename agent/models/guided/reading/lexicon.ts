@@ -106,6 +106,10 @@ export const A_REASON = words(
 export const A_CONDITION = /\b(?:if(?! (?:you|u|possible))|unless|in case|falls|wenn|si(?! te plait))\b/;
 export const FOR_LATER =
   /\b(?:tomorrow|tonight|later|after|when(?:ever)?(?! (?:you|u)\b)|once (?:the|it|i|\{app\})|as soon as(?! (?:you|u|possible))|every|daily|nightly|weekly|at (?:\d\w*|midnight|noon)|in (?:\d+|an?|half|one|two|five|ten)|morgen|spater|manana|demain|domani|amanha)(?!\w)/;
+/** A clause that opens with either. "after that" only orders two requests, and "si" alone is a yes. */
+export const A_PROVISO = new RegExp(
+  `^(?:(?:but|and|only|just|not until) )*(?!after (?:that|this|all)|si$)(?:${A_CONDITION.source}|${FOR_LATER.source})`,
+);
 export const BEYOND_STEWARD = /^(reinstall|pause|rename) (?:the |my )?\{app\}/;
 export const INQUIRES = /\b(?:about|is|are|was|how|what|why|does|did|if)\b/;
 export const EVERYTHING =

@@ -182,7 +182,7 @@ function read(
     };
   const wantsAdvice = HOW_TO.test(text) && !TROUBLE.test(text) && !/\bfix\b/.test(text);
   const onlyLooks = prohibitions.length > 0 || ONLY_LOOKING.test(text) || wantsAdvice;
-  return { wishes, fixes: onlyLooks ? 'never' : 'unless declined' };
+  return { wishes, fixes: onlyLooks ? 'never' : 'unless declined', spared, sparedServers: whereabouts.ruledOut };
 }
 
 /** With no app in sight, "reboot it" is about the server that was just named. */

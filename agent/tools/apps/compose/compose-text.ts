@@ -1,5 +1,5 @@
 // Reading and changing a Compose file as text, so that its comments and its layout stay.
-import { type Document, isMap, isScalar, isSeq, parseDocument, Scalar, type Tags, YAMLMap } from 'yaml';
+import { type Document, isMap, isScalar, isSeq, parseDocument, Scalar, type Tags, YAMLMap, type YAMLSeq } from 'yaml';
 import { isSecretVariable } from '../../../contract/secret-shapes.ts';
 
 const OWN_FILE = /^(\.\/)?(?!\.+$)[\w.-]+$/;
@@ -63,17 +63,22 @@ export function edited(text: string, edit: (document: Document) => void): string
   });
 }
 
-/** Sets entries of a map that Compose also takes as a list of `key=value`. Undefined removes one. */
-export function setEntries(document: Document, path: string[], entries: Record<string, string | undefined>): void {
+/** A service's own map or list, which starts as `fresh` if it has none. */
+export function ownCollection(document: Document, path: string[], fresh: YAMLMap | YAMLSeq): YAMLMap | YAMLSeq {
   const service = document.getIn(path.slice(0, -1));
   const isInherited = !document.hasIn(path) && isMap(service) && service.toJS(document)[path.at(-1) ?? ''];
-  if (!document.getIn(path) && !isInherited) document.setIn(path, new YAMLMap());
+  if (!document.getIn(path) && !isInherited) document.setIn(path, fresh);
   const node = document.getIn(path);
   if (!isMap(node) && !isSeq(node))
     throw new Error(
       `${path.join('.')} is shared with other services through a YAML anchor. Edit the Compose file instead.`,
     );
+  return node;
+}
 
+/** Sets entries of a map that Compose also takes as a list of `key=value`. Undefined removes one. */
+export function setEntries(document: Document, path: string[], entries: Record<string, string | undefined>): void {
+  const node = ownCollection(document, path, new YAMLMap());
   for (const [key, value] of Object.entries(entries)) {
     const at = isSeq(node) ? node.items.findIndex((item) => String(item).split('=')[0] === key) : -1;
     if (value === undefined) node.delete(isSeq(node) ? (at < 0 ? node.items.length : at) : key);

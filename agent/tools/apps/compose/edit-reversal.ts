@@ -3,7 +3,7 @@ import { withFunctions } from '../../../connections/places/operations.ts';
 import { binFor, makeRoomFor, newBatch, purge, TRASH_DAYS, trashBeside } from '../../../connections/places/trash.ts';
 import { readText } from '../../../connections/shell/files.ts';
 import { print, sh } from '../../../connections/shell/script.ts';
-import { digestOf } from '../../files/work.ts';
+import { digestOf } from '../../../support/json.ts';
 import { plainText } from '../../line-ends.ts';
 import type { ApplyContext, Reversal, Verdict } from '../../tool.ts';
 import { assignmentsIn } from './compose-text.ts';

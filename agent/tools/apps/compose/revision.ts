@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { App } from '../../../connections/apps.ts';
 import { withVariables } from '../../../connections/compose/env-file.ts';
 import { type Config, Project } from '../../../connections/compose/project.ts';
 import { partOf } from '../../../connections/server.ts';
 import type { Exhibit } from '../../../contract/change.ts';
 import { formatList } from '../../../contract/format.ts';
+import { digestOf } from '../../../support/json.ts';
 import { diffOf } from '../../diff.ts';
 import { plainText, savedLike } from '../../line-ends.ts';
 import type { Draft, ToolContext } from '../../tool.ts';
@@ -177,9 +177,7 @@ export async function planRevision(revision: Revision, context: ToolContext): Pr
     secrets,
     risky: warnings.length > 0,
     impact: impactOf(services, replaced),
-    fingerprint: createHash('sha256')
-      .update(JSON.stringify([[...project.texts], existing.map(({ id }) => id)]))
-      .digest('hex'),
+    fingerprint: digestOf([[...project.texts], existing.map(({ id }) => id)]),
     data: { project, file: saved, variables, refreshed, config: after, services, replaced, removed },
   };
 }

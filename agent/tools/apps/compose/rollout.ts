@@ -1,5 +1,5 @@
 import type { App } from '../../../connections/apps.ts';
-import { withVariables } from '../../../connections/compose/env-file.ts';
+import { variablesIn, withVariables } from '../../../connections/compose/env-file.ts';
 import { formatList } from '../../../contract/format.ts';
 import type { ApplyContext, ToolContext, Verdict } from '../../tool.ts';
 import { download } from '../download.ts';
@@ -43,13 +43,23 @@ async function write({ project, file, variables }: Rollout, secrets: Record<stri
   if (file) await project.write(file.path, file.text);
 }
 
+/** A new service's volume stays, and a database has set itself up there with the new password. So that stays too. */
+async function restoreEnvFile(
+  { project, services, replaced }: Rollout,
+  secrets: Record<string, string>,
+): Promise<void> {
+  const before = project.texts.get(project.envFile) ?? '';
+  const addedService = services.some((name) => !replaced.some(({ service }) => service === name));
+  const kept = Object.entries(addedService ? secrets : {}).filter(([name]) => !(name in variablesIn(before)));
+  await project.write(project.envFile, kept.length ? withVariables(before, Object.fromEntries(kept)) : before);
+}
+
 async function goBack(rollout: Rollout, imageIds: Map<string, string>, context: ApplyContext): Promise<Verdict> {
   const { project, file, variables, services, replaced, removed } = rollout;
   const { engine } = project.site;
   context.progress('Going back to how it was');
   if (file) await project.write(file.path, project.texts.get(file.path) ?? '');
-  if (variables || Object.keys(context.secrets).length)
-    await project.write(project.envFile, project.texts.get(project.envFile) ?? '');
+  if (variables || Object.keys(context.secrets).length) await restoreEnvFile(rollout, context.secrets);
   for (const [image, id] of imageIds) await engine.images.tag(id, image);
 
   const earlier = [...replaced, ...removed];
@@ -63,6 +73,18 @@ async function goBack(rollout: Rollout, imageIds: Map<string, string>, context: 
     { starts: false },
   );
   return watchServices(rollout, wereRunning, context);
+}
+
+/** By service, since the edit may have renamed a container. One that it renamed the service of has been removed. */
+async function workedBefore(
+  { project, replaced, removed }: Rollout,
+  { findings }: Verdict,
+  context: ToolContext,
+): Promise<boolean> {
+  const now = findings ? await containersOf(project, context) : [];
+  const broken = [...now, ...replaced].filter(({ name }) => findings?.some(({ target }) => target.id === name) ?? true);
+  const harmed = replaced.filter(({ service }) => broken.some((app) => app.service === service));
+  return [...harmed, ...removed].some(({ state }) => state === 'running');
 }
 
 /** Saves the files and brings the services up. If that breaks what worked before, it puts everything back. */
@@ -87,10 +109,9 @@ export async function rollOut(rollout: Rollout, context: ApplyContext): Promise<
   };
   const verdict = await attempt().catch(asFailure);
 
-  const isBroken = ({ name }: App): boolean => verdict.findings?.some(({ target }) => target.id === name) ?? true;
-  const workedBefore = replaced.some((app) => app.state === 'running' && isBroken(app));
   const hasFailed = verdict.outcome === 'failed' || verdict.outcome === 'still_failing';
-  if (hasFailed && (workedBefore || refreshed.length)) return wentBack(verdict, goBack(rollout, imageIds, context));
+  if (hasFailed && (refreshed.length || (await workedBefore(rollout, verdict, context))))
+    return wentBack(verdict, goBack(rollout, imageIds, context));
   const saved = Object.keys(context.secrets);
   return {
     ...verdict,

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Hsi } from '../../../connections/mcp/hsi.ts';
 import { Refusal } from '../../../connections/mcp/mcp-dashboard.ts';
-import { objectIn, textIn } from '../../../connections/services/dashboard.ts';
 import { formatBytes, plural } from '../../../contract/format.ts';
 import type { Json } from '../../../contract/result.ts';
+import { objectIn, textIn } from '../../../support/json.ts';
 import { diffOf } from '../../diff.ts';
 import type { ToolContext } from '../../tool.ts';
 import type { Card, ChangeProfile, Profile } from '../profile.ts';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Hsi } from '../../../connections/mcp/hsi.ts';
-import { objectIn, objectsIn, textIn } from '../../../connections/services/dashboard.ts';
 import type { Exhibit } from '../../../contract/change.ts';
 import { plural } from '../../../contract/format.ts';
 import type { Fact, Json } from '../../../contract/result.ts';
+import { objectIn, objectsIn, textIn } from '../../../support/json.ts';
 import type { ToolContext, Verdict } from '../../tool.ts';
 import type { Card, ChangeProfile, Profile } from '../profile.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Hsi, Standing } from '../../../connections/mcp/hsi.ts';
-import { objectIn, objectsIn } from '../../../connections/services/dashboard.ts';
+import { objectIn, objectsIn } from '../../../support/json.ts';
 import { nameInput } from '../../inputs.ts';
 import type { Tool } from '../../tool.ts';
 import { readTool } from '../../tool.ts';

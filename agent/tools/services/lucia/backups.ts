@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { type Lucia, route } from '../../../connections/lucia/lucia.ts';
 import type { Snapshot } from '../../../connections/lucia/shapes.ts';
-import { objectIn, objectsIn } from '../../../connections/services/dashboard.ts';
 import { formatBytes, formatList } from '../../../contract/format.ts';
 import { dateOf, spanOf } from '../../../support/days.ts';
+import { objectIn, objectsIn } from '../../../support/json.ts';
 import { nameInput } from '../../inputs.ts';
 import type { Tool, Verdict } from '../../tool.ts';
 import { factsOf } from '../../views.ts';

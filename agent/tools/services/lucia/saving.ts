@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { variablesIn, withVariables } from '../../../connections/compose/env-file.ts';
 import { type Lucia, route } from '../../../connections/lucia/lucia.ts';
-import { textIn } from '../../../connections/services/dashboard.ts';
+import { textIn } from '../../../support/json.ts';
 import { diffOf } from '../../diff.ts';
 import { nameInput } from '../../inputs.ts';
 import type { Tool } from '../../tool.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { type Lucia, route } from '../../../connections/lucia/lucia.ts';
 import type { LuciaNode } from '../../../connections/lucia/shapes.ts';
-import { objectIn, objectsIn, textIn } from '../../../connections/services/dashboard.ts';
 import { formatBytes, formatDuration, formatList } from '../../../contract/format.ts';
 import type { Json } from '../../../contract/result.ts';
+import { objectIn, objectsIn, textIn } from '../../../support/json.ts';
 import { nameInput } from '../../inputs.ts';
 import type { Tool } from '../../tool.ts';
 import { factsOf } from '../../views.ts';

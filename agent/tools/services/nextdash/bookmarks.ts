@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { NextDash } from '../../../connections/mcp/nextdash.ts';
-import { objectIn, objectsIn, textIn } from '../../../connections/services/dashboard.ts';
 import { formatList, plural } from '../../../contract/format.ts';
 import type { Finding, Json } from '../../../contract/result.ts';
 import { isSameName } from '../../../contract/settings.ts';
+import { objectIn, objectsIn, textIn } from '../../../support/json.ts';
 import { nameInput } from '../../inputs.ts';
 import type { Tool, Verdict } from '../../tool.ts';
 import { readTool } from '../../tool.ts';

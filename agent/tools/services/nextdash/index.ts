@@ -1,9 +1,9 @@
 import type { NextDash } from '../../../connections/mcp/nextdash.ts';
-import { objectIn, objectsIn, textIn } from '../../../connections/services/dashboard.ts';
 import { capitalize, formatList, plural } from '../../../contract/format.ts';
 import type { Json, ToolResult } from '../../../contract/result.ts';
 import type { Settings } from '../../../contract/settings.ts';
 import { dateOf } from '../../../support/days.ts';
+import { objectIn, objectsIn, textIn } from '../../../support/json.ts';
 import type { Family, Intent } from '../../tool.ts';
 import type { Profile } from '../profile.ts';
 import { dashboardFamilies, reads, verifyRunning } from '../profile.ts';
