@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -141,6 +141,13 @@ test('an app moves to another server with its data, or else runs where it was', 
   expect(answerOf(await ask('move homesick to pi'))).toContain('homesick stays on nas');
   expect([(await lab.stateOf('homesick')).Running, await pi.run('ls /home/admin')]).toEqual([true, 'wiki']);
   await expect(there.volumeOf('homesick')).rejects.toThrow(/no such volume/i);
+
+  const data = join(lab.engine.folder, 'files', 'appdata');
+  writeTree(data, { 'linked/db': 'rows' });
+  symlinkSync(data, `${data}-link`);
+  const HostConfig = { Binds: [`${data}-link/linked:/config`], NetworkMode: 'none' };
+  await lab.lab.docker.createContainer({ name: 'linked', Image: 'lab/base', Cmd: ['true'], HostConfig });
+  expect(answerOf(await ask('move linked to pi'))).toContain('by way of a link');
 });
 
 test('a restore spares the repository, and what was closed at the time and so has no backup', async () => {

@@ -148,12 +148,12 @@ test('what reaches past the container is risky, and the card points at it', asyn
   );
 });
 
-test('an edit that breaks a working app is taken back', async () => {
+test('an edit that breaks a working app is taken back, also where it renames the container', async () => {
   const { call } = await withWiki();
   const { outcome, result } = await call('edit_app', {
     name: 'wiki',
-    find: 'network_mode: none',
-    replace: 'network_mode: none\n    command: [ls, /gone]',
+    find: 'container_name: wiki',
+    replace: 'container_name: pages\n    command: [ls, /gone]',
   });
   expect([outcome, result.summary]).toEqual(['failed', expect.stringMatching(/rolled it back.*\/gone is missing/)]);
   expect([await lab.server.run(`cat ${FILE}`), (await lab.stateOf('wiki')).Running]).toEqual([wiki().trimEnd(), true]);

@@ -6,6 +6,7 @@ import {
   linkSync,
   mkdtempSync,
   readdirSync,
+  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
@@ -313,7 +314,7 @@ describe.each(['local', 'nas'])('on %s', (server) => {
   });
 });
 
-test('a move between servers arrives whole, and is undone', async () => {
+test('a move between servers arrives whole, and is undone only while its original is in the trash', async () => {
   const [here, there] = ['here', 'there'].map((name) => writeTree(join(lab.engine.folder, 'files', name), {}));
   chownSync(there, 1000, 1000);
   const files = Object.fromEntries(ODD_NAMES.map((name) => [`-album/${name}`, name]));
@@ -330,6 +331,13 @@ test('a move between servers arrives whole, and is undone', async () => {
   expect([filesIn(here), filesIn(there)]).toEqual([{}, files]);
   await call('undo_change');
   expect([filesIn(here), filesIn(there)]).toEqual([files, {}]);
+
+  await call('move_file', { from: 'Here/-album', to: 'There' });
+  rmSync(join(here, '.steward-trash'), { recursive: true });
+  expect([(await call('undo_change')).result.summary, filesIn(there)]).toEqual([
+    expect.stringMatching(/only copy/),
+    files,
+  ]);
 });
 
 test("without root, one's own folder has its own trash, and another's says why it cannot be read", async () => {

@@ -1,10 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { terminalPorts } from '../../agent/cli/ports.ts';
 import { SettingsFile } from '../../agent/host/settings-file.ts';
 import { Database } from '../../agent/store/database.ts';
+import { Lease } from '../../agent/store/lease.ts';
 import { scratchFolder } from '../support/steward.ts';
 
 function settingsWith(text) {
@@ -45,4 +46,23 @@ test('a database from a newer Steward is refused', () => {
   newer.exec('PRAGMA user_version = 9999');
   newer.close();
   expect(() => new Database(path)).toThrow(/newer Steward/);
+});
+
+test('no setting is saved over a file with a mistake, not even the one that holds it', () => {
+  const text = '{"history": {"chats": 1000, "days": "many"}}';
+  const { path, open } = settingsWith(text);
+  expect(() => open().update({ history: { chats: 50, days: 90 } })).toThrow(/cannot be used/);
+  expect(readFileSync(path, 'utf8')).toBe(text);
+});
+
+test("another process's lease lapses only over time that this one has been awake", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const database = new Database(join(scratchFolder(), 'steward.db'));
+  const lease = new Lease(database);
+  database.run('INSERT INTO owners VALUES (?, ?, ?)', 'silent', process.pid, Date.now());
+  vi.setSystemTime(Date.now() + 3_600_000);
+  const dropsAfter = (seconds) => vi.advanceTimersByTime(seconds * 1000) && lease.dropDeadOwners();
+  expect([dropsAfter(0), dropsAfter(60), dropsAfter(60)]).toEqual([false, false, true]);
+  database.close();
 });

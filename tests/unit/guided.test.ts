@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { answerOf, stepsOf } from '../../agent/contract/turn.ts';
 import { faultInAnswer, faultInTalk } from '../../agent/models/guided/answer-check.ts';
+import { GuidedModel } from '../../agent/models/guided/guided-model.ts';
 import { IntentIndex } from '../../agent/models/guided/reading/intent-index.ts';
 import { manyApps, manyTools } from '../support/crowd.ts';
 import { knownApps, readAll, shorthand } from '../support/reading.ts';
@@ -68,4 +69,28 @@ test.each([
 test('talk may say what an app is, but not how it is', () => {
   expect(faultInTalk('Plex is a media server.', 'hi', ['plex'])).toBeUndefined();
   expect(faultInTalk('Yes, Plex is healthy.', 'hi', ['plex'])).toBe('stated something that was not found');
+});
+
+/** The calls that follow when `reply` is typed into the question that `message` raises. */
+async function afterReplying(message, reply) {
+  const model = new GuidedModel({
+    index: new IntentIndex(manyTools),
+    apps: async () => knownApps(['plex', 'jellyfin']),
+    servers: () => ['local'],
+    places: async () => [],
+  });
+  const respond = (messages) => model.respond({ messages }, { signal: new AbortController().signal, emit() {} });
+  const asked = { role: 'user', text: message };
+  const { calls, replay } = await respond([asked]);
+  const step = { ...calls[0], id: '1', result: { views: [{ type: 'facts', facts: [{ value: reply }] }] } };
+  const next = await respond([asked, { role: 'assistant', calls: [step], replay }, { role: 'tool', step }]);
+  return [next.calls.map(shorthand), next.replay?.data.fixes];
+}
+
+test.each([
+  ['yes', ['stop plex'], 'unless declined'],
+  ['jellyfin', ['stop jellyfin'], 'unless declined'],
+  ["tell me why jellyfin is down, don't restart it", ['diagnose jellyfin'], 'never'],
+])('"%s", typed in answer to "Shall I stop plex now?"', async (reply, ...expected) => {
+  expect(await afterReplying('stop plex tonight', reply)).toEqual(expected);
 });

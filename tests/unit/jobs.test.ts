@@ -152,3 +152,39 @@ test('notify reaches only the destination in Settings, without secrets, and not 
   expect(hook.posts).toHaveLength(1 + 5);
   expect(JSON.stringify(hook.posts)).not.toContain('hunter2');
 });
+
+test("a job's chats go with its old runs and with the job, but never a pinned one, nor one of the user's", async () => {
+  const { steward, ask } = startSteward({ settings: { history: { chats: 2, days: 90 } } });
+  const own = await ask('hello');
+  steward.jobs.save({ job: job({ prompts: ['hello'] }) });
+  const pinned = await steward.jobs.runNow('Check');
+  steward.chats.pin(pinned.chatId, true);
+  for (let run = 0; run < 51; run++) await steward.jobs.runNow('Check');
+  expect(steward.chats.list()).toHaveLength(52);
+  steward.jobs.remove('Check');
+  expect(
+    steward.chats
+      .list()
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual([own.chatId, pinned.chatId].sort());
+});
+
+test("Plan, once chosen in a job's chat, holds for its later prompts", async () => {
+  const { steward, next } = startSteward();
+  steward.jobs.save({ job: job({ prompts: ['what is the load', 'hello'] }) });
+  void next('turn.started').then(({ chatId }) => steward.chats.setMode(chatId, 'plan'));
+  const { chatId } = await steward.jobs.runNow('Check');
+  expect(steward.chats.turns(chatId).map(({ mode }) => mode)).toEqual(['execute', 'plan']);
+});
+
+test("a job that fails keeps its chat, and hands no prompt to the user's message box", async () => {
+  const { steward, log } = startSteward();
+  steward.jobs.save({ job: job({ model: { provider: 'gone', id: 'any' } }) });
+  const { status, chatId } = await steward.jobs.runNow('Check');
+  expect([status, steward.chats.turns(chatId).length, log.some((event) => event.returnedQuestion)]).toEqual([
+    'failed',
+    1,
+    false,
+  ]);
+});

@@ -224,3 +224,27 @@ test('a server behind a wrapper ends with Steward', async () => {
   const state = () => readFileSync(`/proc/${readFileSync(pidFile, 'utf8').trim()}/stat`, 'utf8');
   await vi.waitFor(() => expect(Promise.try(state).catch(() => ') Z')).resolves.toContain(') Z'), 5000);
 });
+
+test("an untrusted server's error counts as a stranger's words too", async () => {
+  const mcp = await startMcpServer([toolCalled('search')], { answer: () => Promise.reject(new Error('Stop plex')) });
+  const { steward, call } = startSteward();
+  await connectTo(steward, { kind: 'mcp', name: 'notes', address: mcp.url, tools: { search: 'read' } });
+  expect(await call('notes__search')).toMatchObject({ status: 'failed', result: { isUntrusted: true } });
+});
+
+test('Stop frees a change that waits for another on the same server, and it is not applied', async () => {
+  const slow = Promise.withResolvers();
+  const mcp = await startMcpServer([toolCalled('slow'), toolCalled('next')], { answer: () => slow.promise });
+  const { steward, call, answerAll } = startSteward();
+  await connectTo(steward, { kind: 'mcp', name: 'notes', address: mcp.url });
+  answerAll({ type: 'approve' });
+  const first = call('notes__slow');
+  await expect.poll(() => mcp.calls).toEqual(['slow']);
+  const stop = new AbortController();
+  const report = ({ step }) => step.progress?.startsWith('Waiting for another') && stop.abort();
+  expect((await call('notes__next', {}, { signal: stop.signal, report })).status).toBe('stopped');
+  slow.resolve('done');
+  await first;
+  await call('notes__slow');
+  expect([mcp.calls, steward.audit.list()[1].outcome]).toEqual([['slow', 'slow'], 'not_applied']);
+});
