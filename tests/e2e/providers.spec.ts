@@ -12,7 +12,7 @@ test('a provider is set up, checked and used; its key goes to the keychain and n
   const server = await startStandIn('openrouter');
   const app = await start({ limits: { dailyTokens: 50_000 } });
   const { page } = app;
-  await app.click('Use a provider');
+  await app.open('a server on your network');
   await app.click('OpenRouter');
   await expect(page.getByLabel('Address')).toHaveValue('https://openrouter.ai/api/v1');
   await page.getByLabel('Address').fill(` ${server.url}/ `);

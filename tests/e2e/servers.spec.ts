@@ -99,7 +99,7 @@ test('a card shows a diff, what is risky in it, and a password box', async ({ st
 test('a pasted key is warned of before it is sent, and a site is asked about', async ({ start, home }) => {
   const app = await start({ model: NO_MODEL });
   await app.ask('why is ghp_abcdefghijklmnopqrstuvwxyz0123 refused?');
-  await expect(app.page.getByRole('status')).toContainText('looks like a password or a key');
+  await expect(app.page.getByRole('status').filter({ hasText: 'looks like a password or a key' })).toBeVisible();
   await look(app, 'key-warning');
   await app.click('Remove it');
   await expect(app.page.getByRole('textbox', { name: 'Question' })).toHaveValue('why is [redacted] refused?');

@@ -79,7 +79,7 @@ test('the donut changes colour past 70% and 90%, and opens its numbers', async (
         .last()
         .evaluate((ring) => getComputedStyle(ring).stroke),
     );
-    await app.page.getByRole('button', { name: 'Send' }).waitFor();
+    await app.page.getByRole('button', { name: 'Send', exact: true }).waitFor();
   }
   expect(colours.size).toBe(3);
   await app.click('Context: 95% used');

@@ -7,5 +7,5 @@ app.whenReady().then(() =>
     height: 760,
     autoHideMenuBar: true,
     webPreferences: { spellcheck: false },
-  }).loadURL('data:text/html,<textarea autofocus></textarea>'),
+  }).loadURL('data:text/html,<textarea autofocus placeholder=Ask></textarea>'),
 );
