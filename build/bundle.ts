@@ -10,14 +10,33 @@ const inDist = (name: string): { outDir: string; emptyOutDir: true } => ({
   emptyOutDir: true,
 });
 
-/** A program and the model's process. Packages stay outside it: node-llama-cpp finds its binaries by its own path. */
+/** Those that load on first use, some with binaries that they find by their own path. The rest start faster as one file. */
+const LEFT_OUTSIDE = [
+  '@anthropic-ai/sdk',
+  '@github/copilot-sdk',
+  '@modelcontextprotocol/client',
+  '@modelcontextprotocol/node',
+  '@modelcontextprotocol/server',
+  '@mozilla/readability',
+  'dockerode',
+  'electron',
+  'keytar',
+  'linkedom',
+  'node-llama-cpp',
+  'openai',
+  'ssh2',
+  'turndown',
+  'undici',
+];
+
+/** A program and the model's process. */
 function bundleAgent(name: string, entry: string): Promise<unknown> {
   const clientId = process.env.STEWARD_GITHUB_CLIENT_ID?.trim();
   return build({
     ...common,
     root,
     define: clientId ? { 'process.env.STEWARD_GITHUB_CLIENT_ID': JSON.stringify(clientId) } : {},
-    ssr: { external: true },
+    ssr: { noExternal: true, external: LEFT_OUTSIDE },
     build: {
       ...inDist(name),
       ssr: true,

@@ -6,11 +6,11 @@ import type { QuickAsk } from './quick-ask.ts';
 import type { MainWindow } from './window.ts';
 
 /** The one gateway from the windows to the agent. The quick-ask window may ask a question, and nothing else. */
-export function answerCommands(window: MainWindow, quickAsk: QuickAsk, agent: Promise<Dispatch>): void {
+export function answerCommands(window: MainWindow, quickAsk: QuickAsk, agent: () => Promise<Dispatch>): void {
   ipcMain.handle(COMMAND_CHANNEL, async ({ senderFrame }, name, input) => {
     const isQuick = quickAsk.owns(senderFrame) && name === 'chat.send';
     if (!isQuick && !window.owns(senderFrame)) return { ok: false, error: "Only Steward's own window may ask that." };
-    const reply = await (await agent)(name, input);
+    const reply = await (await agent())(name, input);
     if (isQuick && reply.ok) {
       window.show(`#chat/${(reply.value as CommandResult<'chat.send'>).chatId}`);
       quickAsk.close();

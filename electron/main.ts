@@ -1,7 +1,9 @@
+import { enableCompileCache, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
-import { app, dialog } from 'electron';
+import { app, dialog, Menu } from 'electron';
 import { messageOf } from '../agent/contract/format.ts';
 import { ensureHome } from '../agent/host/home.ts';
+import type { Dispatch } from '../agent/view/commands.ts';
 import { answerCommands } from './ipc.ts';
 import { wasStartedAtLogin } from './login-item.ts';
 import { installMenu } from './menu.ts';
@@ -9,28 +11,39 @@ import { registerPageScheme, servePages } from './pages.ts';
 import { QuickAsk } from './quick-ask.ts';
 import { MainWindow } from './window.ts';
 
-function giveUp(error: unknown): void {
+/** The page asks for the agent once it has its files. Without a page, the agent starts after this time. */
+const PAGE_PATIENCE_MS = 1000;
+const SETTLED_MS = 500;
+
+function giveUp(error: unknown): Promise<never> {
   dialog.showErrorBox('Steward cannot start', messageOf(error));
   app.exit(1);
+  return new Promise(() => {});
+}
+
+async function startAgent(home: string, window: MainWindow, quickAsk: QuickAsk): Promise<Dispatch> {
+  enableCompileCache(join(app.getPath('userData'), 'compiled'));
+  // Node would save that on a clean exit, which Electron never gives it.
+  setTimeout(flushCompileCache, SETTLED_MS);
+  return (await import('./run-agent.ts')).runAgent(home, window, quickAsk);
 }
 
 async function run(home: string): Promise<void> {
-  // The agent loads while Chromium starts, and the page while the agent does.
-  const loading = import('./run-agent.ts');
   await app.whenReady();
   const window = new MainWindow();
   const quickAsk = new QuickAsk();
   servePages();
   installMenu(window, quickAsk, home);
   if (!wasStartedAtLogin()) window.show();
-  const agent = loading.then(({ runAgent }) => runAgent(home, window, quickAsk));
+  let started: Promise<Dispatch> | undefined;
+  const agent = (): Promise<Dispatch> => (started ??= startAgent(home, window, quickAsk).catch(giveUp));
   answerCommands(window, quickAsk, agent);
+  setTimeout(agent, PAGE_PATIENCE_MS);
 
   app.on('second-instance', () => window.show());
   app.on('activate', () => window.show());
   // Having a listener is what keeps Steward in the tray once its window has closed.
   app.on('window-all-closed', () => {});
-  await agent;
 }
 
 try {
@@ -38,6 +51,8 @@ try {
   // The lock is per data folder, so the demo can run beside the real thing.
   app.setPath('userData', join(home, 'window'));
   registerPageScheme();
+  // Spares Electron the building of a menu that is replaced at once.
+  Menu.setApplicationMenu(null);
   if (app.requestSingleInstanceLock()) run(home).catch(giveUp);
   else app.exit();
 } catch (error) {

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { messageOf } from '../contract/format.ts';
+import { BUILT_IN } from '../contract/names.ts';
 import { KEY_WARNING, keysIn } from '../contract/secret-shapes.ts';
-import { BUILT_IN } from '../contract/settings.ts';
 import { answerOf, type Turn } from '../contract/turn.ts';
 import type { ModelChoice } from '../models/chooser.ts';
 import type { Steward } from '../steward.ts';

@@ -1,5 +1,7 @@
 // What a person or a script fills in on a card.
-import { type Entries, type Plan, secretSchema, secretVariableFor } from '../contract/change.ts';
+
+import { secretSchema } from '../contract/answers.ts';
+import { type Entries, type Plan, secretVariableFor } from '../contract/change.ts';
 import { UsageError } from '../support/errors.ts';
 import { promptSecret } from './terminal.ts';
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { BUILT_IN, NO_MODEL } from '../contract/names.ts';
 import { ALL_EFFORTS, EFFORTS, PROVIDER_KINDS, PROVIDER_PRESETS, type ProviderKind } from '../contract/providers.ts';
-import { BUILT_IN, NO_MODEL } from '../contract/settings.ts';
 import type { ModelChoice } from '../models/chooser.ts';
 import { cleanBaseUrl, type Endpoint } from '../models/remote/endpoint.ts';
 import type { Steward } from '../steward.ts';

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { placeSchema, THIS_COMPUTER } from '../contract/settings.ts';
+import { THIS_COMPUTER } from '../contract/names.ts';
+import { placeSchema } from '../contract/settings.ts';
 import type { Steward } from '../steward.ts';
 import { describeIssues, UsageError } from '../support/errors.ts';
 import { typedPath } from '../support/paths.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatList, messageOf } from '../contract/format.ts';
-import { isSameName } from '../contract/settings.ts';
+import { isSameName } from '../contract/names.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import { errorCode } from '../support/errors.ts';
 import { type App, type AppMatch, appOf, appsNamed, matchApps, onlyApp, type Site } from './apps.ts';

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { CommandInput } from '../contract/commands.ts';
 import { formatList } from '../contract/format.ts';
-import { isSameName, type Settings, type SshConnection, THIS_COMPUTER } from '../contract/settings.ts';
+import { isSameName, THIS_COMPUTER } from '../contract/names.ts';
+import type { Settings, SshConnection } from '../contract/settings.ts';
 import type { ServerTest } from '../contract/state.ts';
 import type { Network } from '../host/network.ts';
 import type { Secrets } from '../host/secrets.ts';

@@ -14,8 +14,6 @@ export type AdminPolicy = z.infer<typeof adminPolicySchema>;
 
 export const NO_POLICY: AdminPolicy = adminPolicySchema.parse({});
 
-export const LOCKED = 'Set by your administrator';
-
 const lower = (a: number | undefined, b: number | undefined): number | undefined =>
   a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
 

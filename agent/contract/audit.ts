@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { OUTCOME_LABELS, type Outcome, type Plan } from './change.ts';
 import type { Json } from './result.ts';
 
@@ -56,14 +55,11 @@ export const serversOf = ({ plan, args }: AuditEntry): string[] => [
   ),
 ];
 
-const keyOf = <Key extends string>(labels: Record<Key, string>) => z.enum(Object.keys(labels) as Key[]);
-
-export const auditFilterSchema = z.strictObject({
-  asker: keyOf(ASKER_LABELS).optional(),
-  server: z.string().optional(),
-  outcome: keyOf(ENDING_LABELS).optional(),
-  since: z.number().optional(),
-  until: z.number().optional(),
-  limit: z.int().positive().optional(),
-});
-export type AuditFilter = z.infer<typeof auditFilterSchema>;
+export interface AuditFilter {
+  asker?: Asker;
+  server?: string;
+  outcome?: Ending;
+  since?: number;
+  until?: number;
+  limit?: number;
+}

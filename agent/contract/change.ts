@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import type { answerSchema, entriesSchema } from './answers.ts';
 import { formatBytes, plural } from './format.ts';
 import type { Fact, Target } from './result.ts';
 
@@ -107,22 +108,9 @@ export type Request = (ApprovalBody | QuestionBody | OutsideBody) & {
   expiresAt: number;
 };
 
-/** Each goes into one line of a file or of a program's input. */
-export const secretSchema = z
-  .string()
-  .max(4096)
-  .regex(/^\P{Cc}*$/u, 'A password cannot hold a line break or a control character');
-
 /** The environment variable from which a script gives a card's secret. */
 export const secretVariableFor = (name: string): string => `STEWARD_SECRET_${name}`;
 
-/** What a person fills in on a card. */
-export const entriesSchema = z.strictObject({
-  /** By variable. One that is left out is generated. They are handed to the tool, and never stored. */
-  secrets: z.record(z.string(), secretSchema).optional(),
-  /** The positions of the items that were unticked, from 0. */
-  unticked: z.array(z.int().nonnegative()).optional(),
-});
 export type Entries = z.infer<typeof entriesSchema>;
 
 /** Why a card cannot be approved with these entries, if it cannot. */
@@ -134,11 +122,6 @@ export function whatIsMissing({ items = [], ...plan }: Plan, { secrets, unticked
   return untyped ? `${untyped} has to be typed on the card.` : undefined;
 }
 
-export const answerSchema = z.discriminatedUnion('type', [
-  entriesSchema.extend({ type: z.literal('approve'), forChat: z.boolean().optional() }),
-  z.strictObject({ type: z.literal('decline'), reason: z.string().trim().max(2000).optional() }),
-  z.strictObject({ type: z.literal('reply'), text: z.string().trim().min(1).max(2000) }),
-]);
 export type Answer = z.infer<typeof answerSchema>;
 
 export const requestTitle = (request: QuestionBody | { plan: Plan }): string =>

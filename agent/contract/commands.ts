@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type AuditEntry, auditFilterSchema } from './audit.ts';
-import { answerSchema, entriesSchema, secretSchema } from './change.ts';
+import { answerSchema, entriesSchema, secretSchema } from './answers.ts';
+import { ASKER_LABELS, type AuditEntry, ENDING_LABELS } from './audit.ts';
 import type { NumberedEvent } from './events.ts';
 import type { ModelFacts, NearbyProvider } from './providers.ts';
 import type { Finding } from './result.ts';
@@ -32,6 +32,17 @@ import type { ChatHit, SentRequest, Turn, Usage } from './turn.ts';
 import { MAX_TITLE_LENGTH } from './turn.ts';
 import type { DiskHistory } from './unattended.ts';
 
+const keyOf = <Key extends string>(labels: Record<Key, string>) => z.enum(Object.keys(labels) as Key[]);
+
+const auditFilterSchema = z.strictObject({
+  asker: keyOf(ASKER_LABELS).optional(),
+  server: z.string().optional(),
+  outcome: keyOf(ENDING_LABELS).optional(),
+  since: z.number().optional(),
+  until: z.number().optional(),
+  limit: z.int().positive().optional(),
+});
+
 export const MAX_QUESTION_LENGTH = 32_000;
 
 const nothing = z.strictObject({});
@@ -40,10 +51,6 @@ const byId = z.strictObject({ id: z.string() });
 const byName = z.strictObject({ name: z.string() });
 /** The fingerprints of the host keys that the user has just accepted. */
 const accepted = z.array(z.string()).optional();
-
-/** Who a card says asked for it, when a button on one of these pages raised it. */
-export const OVERVIEW_PAGE = 'the Overview page';
-export const ACTIVITY_PAGE = 'the Activity page';
 
 /** Every command that the window can send, with the input that the main process accepts for it. */
 export const commandInputs = {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { typedHost } from './hosts.ts';
+import { isSameName, slugOf, THIS_COMPUTER } from './names.ts';
 import { ALL_EFFORTS, PROVIDER_KINDS } from './providers.ts';
 import { scheduleProblem } from './schedule.ts';
 
@@ -17,14 +18,9 @@ export type Mode = z.infer<typeof modeSchema>;
 
 export type ModelKind = 'tool-calling' | 'guided' | 'none';
 
-export const BUILT_IN = 'built-in';
-export const NO_MODEL = { provider: 'none', id: 'none' };
-
 /** For the built-in provider, `id` is a file in the models folder or the path of any GGUF file. */
 export const modelRefSchema = z.strictObject({ provider: name.toLowerCase(), id: name });
 export type ModelRef = z.infer<typeof modelRefSchema>;
-
-export const sameModel = (a: ModelRef | undefined, b: ModelRef): boolean => a?.provider === b.provider && a.id === b.id;
 
 export const providerSchema = z.strictObject({
   id: name.toLowerCase(),
@@ -49,8 +45,6 @@ export type ModelTraits = z.infer<typeof modelTraitsSchema>;
 /** `target` is an app's name, or `server/name`. Without it the grant covers every target. */
 const grantSchema = z.strictObject({ tool: name.toLowerCase(), target: name.optional() });
 export type Grant = z.infer<typeof grantSchema>;
-
-export const THIS_COMPUTER = 'local';
 
 export const hostSchema = z.string().transform((typed, context) => {
   const host = typedHost(typed);
@@ -94,9 +88,6 @@ export type Expectation = z.infer<typeof expectationSchema>;
 export const labelSchema = name
   .normalize()
   .regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._'&-]{0,59}$/u, 'Use up to 60 letters, digits, spaces, dots and dashes');
-
-export const isSameName = (a: string, b: string): boolean =>
-  a.trim().normalize().toLowerCase() === b.trim().normalize().toLowerCase();
 
 const eachNamedOnce = (all: { name: string }[]): boolean =>
   new Set(all.map((each) => each.name.toLowerCase())).size === all.length;
@@ -158,9 +149,6 @@ export const phoneSchema = z.strictObject({
   tokenVariable: name.optional(),
 });
 
-export const SERVICE_KINDS = { mcp: 'MCP server', hsi: 'HSI', nextdash: 'nextDash', lucia: 'Lucia' };
-export type ServiceKind = keyof typeof SERVICE_KINDS;
-
 /** A dashboard or an MCP server. */
 export const serviceSchema = z.strictObject({
   kind: word('mcp', 'hsi', 'nextdash', 'lucia'),
@@ -182,19 +170,8 @@ export const serviceSchema = z.strictObject({
 });
 export type ServiceSettings = z.infer<typeof serviceSchema>;
 
-/** What a connection's tools and families begin with. */
-export const slugOf = (serviceName: string): string =>
-  serviceName
-    .trim()
-    .toLowerCase()
-    .replace(/[^a-z\d]+/g, '_')
-    .replace(/_$/, '');
-
-export const isWebAddress = (address: string): boolean => /^https?:\/\//i.test(address.trim());
-
 const accessSchema = word('off', 'read', 'change');
 export type Access = z.infer<typeof accessSchema>;
-export const ACCESS_LABELS: Record<Access, string> = { off: 'Off', read: 'Read', change: 'Read and change' };
 
 const ticked = z.boolean().default(true);
 

@@ -1,4 +1,5 @@
-import type { ServiceKind, Settings } from './settings.ts';
+import type { ServiceKind } from './names.ts';
+import type { Settings } from './settings.ts';
 import type { ServerGlance } from './state.ts';
 
 const MOST = 6;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CommandInput } from '../contract/commands.ts';
 import { messageOf } from '../contract/format.ts';
+import { isSameName } from '../contract/names.ts';
 import { nextTime } from '../contract/schedule.ts';
 import type { Job, JobGrant } from '../contract/settings.ts';
-import { isSameName } from '../contract/settings.ts';
 import type { Turn } from '../contract/turn.ts';
 import { answerOf, stepsOf } from '../contract/turn.ts';
 import type { JobRun } from '../contract/unattended.ts';

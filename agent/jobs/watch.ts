@@ -1,10 +1,10 @@
 import type { Homelab } from '../connections/homelab.ts';
 import type { Disk } from '../connections/server.ts';
 import type { Dashboard } from '../connections/services/dashboard.ts';
+import { isSameName, THIS_COMPUTER } from '../contract/names.ts';
 import type { Finding, Severity, Target } from '../contract/result.ts';
 import { isProblem, SEVERITIES, targetName, withExpected, worstFirst } from '../contract/result.ts';
 import type { Settings } from '../contract/settings.ts';
-import { isSameName, THIS_COMPUTER } from '../contract/settings.ts';
 import type { Announcement, WatchState } from '../contract/unattended.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import type { Database } from '../store/database.ts';

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { errorCode } from '../support/errors.ts';
 import { Slots } from '../support/slots.ts';
@@ -39,7 +39,7 @@ export class McpEndpoint {
       this.#server = this.url = this.problem = undefined;
       if (port === undefined) return;
       // The SDK takes a while to load, and most people never switch this on.
-      const { mcpRoute } = await import('./http.ts');
+      const [{ mcpRoute }, { createServer }] = await Promise.all([import('./http.ts'), import('node:http')]);
       const server = createServer(mcpRoute(this.#lab, this.tokens));
       try {
         await once(server.listen(port, LOOPBACK), 'listening');

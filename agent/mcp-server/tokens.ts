@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { isSameName } from '../contract/settings.ts';
+import { isSameName } from '../contract/names.ts';
 import type { McpToken } from '../contract/state.ts';
 import type { Database } from '../store/database.ts';
 import { UsageError } from '../support/errors.ts';

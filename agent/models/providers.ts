@@ -1,7 +1,8 @@
 import type { CommandInput } from '../contract/commands.ts';
 import { formatList, messageOf } from '../contract/format.ts';
+import { BUILT_IN, NO_MODEL } from '../contract/names.ts';
 import { kindOf, type ModelFacts, PROVIDER_PRESETS } from '../contract/providers.ts';
-import { BUILT_IN, NO_MODEL, type Provider } from '../contract/settings.ts';
+import type { Provider } from '../contract/settings.ts';
 import type { ProviderStatus, SignInCode } from '../contract/state.ts';
 import type { Network } from '../host/network.ts';
 import type { Secrets } from '../host/secrets.ts';

@@ -1,6 +1,7 @@
 import { NO_POLICY } from '../contract/admin-policy.ts';
 import { messageOf } from '../contract/format.ts';
-import { BUILT_IN, settingsSchema } from '../contract/settings.ts';
+import { BUILT_IN } from '../contract/names.ts';
+import { settingsSchema } from '../contract/settings.ts';
 import type { AppState } from '../contract/state.ts';
 import { readAdminPolicy } from '../host/admin-policy.ts';
 import type { Steward } from '../steward.ts';

@@ -1,5 +1,5 @@
 import type { Handlers, ReturnedQuestion } from '../contract/commands.ts';
-import { NO_MODEL } from '../contract/settings.ts';
+import { NO_MODEL } from '../contract/names.ts';
 import { totalUsage } from '../contract/turn.ts';
 import type { Steward } from '../steward.ts';
 import { abilitiesOf } from './abilities.ts';

@@ -1,7 +1,7 @@
 import { Download, History } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { ASKER_LABELS, type AuditEntry, type AuditFilter, ENDING_LABELS } from '../../agent/contract/audit.ts';
-import { ACTIVITY_PAGE } from '../../agent/contract/commands.ts';
+import { ACTIVITY_PAGE } from '../../agent/contract/names.ts';
 import { UnderWay } from '../requests/under-way.tsx';
 import { useApp, useServerLabels } from '../state/app.ts';
 import { send, showFailure } from '../state/bridge.ts';

@@ -1,9 +1,9 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import { capitalize, plural, shorten } from '../../agent/contract/format.ts';
+import { isSameName } from '../../agent/contract/names.ts';
 import { nextTimes, scheduleInWords } from '../../agent/contract/schedule.ts';
 import type { Job } from '../../agent/contract/settings.ts';
-import { isSameName } from '../../agent/contract/settings.ts';
 import type { JobRun } from '../../agent/contract/unattended.ts';
 import { RUN_LABELS } from '../../agent/contract/unattended.ts';
 import { updateSettings, useApp } from '../state/app.ts';

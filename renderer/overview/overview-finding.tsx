@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
+import { THIS_COMPUTER } from '../../agent/contract/names.ts';
 import { expectationOf, type Finding, isSameExpectation } from '../../agent/contract/result.ts';
-import { THIS_COMPUTER } from '../../agent/contract/settings.ts';
 import { askAnew } from '../chat/ask.ts';
 import { FindingCard } from '../results/finding-card.tsx';
 import { updateSettings, useApp } from '../state/app.ts';

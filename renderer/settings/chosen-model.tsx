@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
+import { BUILT_IN } from '../../agent/contract/names.ts';
 import { ALL_EFFORTS, EFFORTS, type Effort } from '../../agent/contract/providers.ts';
-import { BUILT_IN, type ModelRef, type ModelTraits } from '../../agent/contract/settings.ts';
+import type { ModelRef, ModelTraits } from '../../agent/contract/settings.ts';
 import type { ModelCheck } from '../../agent/contract/state.ts';
 import { useChosenModel, useModelName } from '../state/app.ts';
 import { send } from '../state/bridge.ts';

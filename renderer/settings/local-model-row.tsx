@@ -2,7 +2,7 @@ import './settings.css';
 import { Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { capitalize, formatBytes, formatDuration } from '../../agent/contract/format.ts';
-import { BUILT_IN, sameModel } from '../../agent/contract/settings.ts';
+import { BUILT_IN, sameModel } from '../../agent/contract/names.ts';
 import type { Download, LocalModel } from '../../agent/contract/state.ts';
 import { updateSettings, useApp } from '../state/app.ts';
 import { act } from '../state/bridge.ts';

@@ -1,6 +1,6 @@
 import { type ChangeEvent, type ReactElement, useRef } from 'react';
 import { plural } from '../../agent/contract/format.ts';
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import type { LoadedModel } from '../../agent/contract/state.ts';
 import { useApp } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';

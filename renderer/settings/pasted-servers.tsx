@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import type { CommandArguments } from '../../agent/contract/commands.ts';
 import { revealHidden } from '../../agent/contract/format.ts';
-import { isWebAddress } from '../../agent/contract/settings.ts';
+import { isWebAddress } from '../../agent/contract/names.ts';
 import type { ServerTest } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
 import { Badge, Failure, Spinner } from '../ui/feedback.tsx';

@@ -1,6 +1,7 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
-import { type SshConnection, THIS_COMPUTER } from '../../agent/contract/settings.ts';
+import { THIS_COMPUTER } from '../../agent/contract/names.ts';
+import type { SshConnection } from '../../agent/contract/settings.ts';
 import type { ServerTest } from '../../agent/contract/state.ts';
 import { useApp } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';

@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from 'react';
 import type { CommandArguments } from '../../agent/contract/commands.ts';
-import type { ServiceKind, ServiceSettings } from '../../agent/contract/settings.ts';
-import { isWebAddress, SERVICE_KINDS } from '../../agent/contract/settings.ts';
+import { isWebAddress, SERVICE_KINDS, type ServiceKind } from '../../agent/contract/names.ts';
+import type { ServiceSettings } from '../../agent/contract/settings.ts';
 import type { ServerTest } from '../../agent/contract/state.ts';
 import { send } from '../state/bridge.ts';
 import { Failure } from '../ui/feedback.tsx';

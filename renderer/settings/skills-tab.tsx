@@ -1,7 +1,7 @@
 import { RefreshCw, Trash2 } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { plural, revealHidden, shorten } from '../../agent/contract/format.ts';
-import { isSameName } from '../../agent/contract/settings.ts';
+import { isSameName } from '../../agent/contract/names.ts';
 import type { SkillListing, SkillTier } from '../../agent/contract/unattended.ts';
 import { useApp } from '../state/app.ts';
 import { act, send } from '../state/bridge.ts';

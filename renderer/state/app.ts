@@ -1,13 +1,7 @@
 import { create } from 'zustand';
+import { NO_MODEL, sameModel, THIS_COMPUTER } from '../../agent/contract/names.ts';
 import type { ModelFacts } from '../../agent/contract/providers.ts';
-import {
-  type ModelRef,
-  type ModelTraits,
-  NO_MODEL,
-  type Settings,
-  sameModel,
-  THIS_COMPUTER,
-} from '../../agent/contract/settings.ts';
+import type { ModelRef, ModelTraits, Settings } from '../../agent/contract/settings.ts';
 import type { AppState } from '../../agent/contract/state.ts';
 import { act } from './bridge.ts';
 

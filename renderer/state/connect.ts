@@ -5,7 +5,7 @@ import { takeBackQuestions } from './drafts.ts';
 import { follow } from './open-chat.ts';
 
 /** Asks the agent how things stand, and keeps the stores in step from then on. */
-export async function connect(): Promise<void> {
+async function connect(): Promise<void> {
   const newerThanSnapshot: Partial<AppState> = {};
   window.steward.listen((event) => {
     if (event.type === 'state.changed') useApp.setState(Object.assign(newerThanSnapshot, event.state));
@@ -13,5 +13,8 @@ export async function connect(): Promise<void> {
     if (event.type === 'turn.ended' && event.returnedQuestion) void takeBackQuestions();
   });
   useApp.setState({ ...(await send('state.get', {})), ...newerThanSnapshot });
-  await takeBackQuestions();
+  void takeBackQuestions();
 }
+
+/** Undefined in the quick-ask window, which may not see the state. */
+export const connected = location.search === '?quick-ask' ? undefined : connect();

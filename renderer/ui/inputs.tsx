@@ -1,7 +1,6 @@
 import { ChevronRight, Lock, type LucideIcon } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import { type ComponentProps, type FormEvent, type ReactElement, type ReactNode, useId } from 'react';
-import { LOCKED } from '../../agent/contract/admin-policy.ts';
 import { Badge, Failure, Spinner } from './feedback.tsx';
 import { Row } from './layout.tsx';
 
@@ -64,7 +63,7 @@ export const Lockable = ({ isLocked, children }: { isLocked?: boolean; children:
     {children}
     {isLocked && (
       <Badge>
-        <Lock /> {LOCKED}
+        <Lock /> Set by your administrator
       </Badge>
     )}
   </>

@@ -1,4 +1,4 @@
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { LocalModelRow } from '../settings/local-model-row.tsx';
 import { updateSettings, useApp } from '../state/app.ts';
 import { Button } from '../ui/inputs.tsx';

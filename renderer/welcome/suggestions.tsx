@@ -1,4 +1,4 @@
-import { THIS_COMPUTER } from '../../agent/contract/settings.ts';
+import { THIS_COMPUTER } from '../../agent/contract/names.ts';
 import { suggestionsFor } from '../../agent/contract/suggestions.ts';
 import { ask } from '../chat/ask.ts';
 import { lookAt, useGlances } from '../overview/glances.ts';

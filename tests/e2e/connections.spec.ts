@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { ALL_SCOPES, startHsi } from '../support/dashboards/hsi.ts';
 import { startLucia } from '../support/dashboards/lucia.ts';
 import { startNextDash } from '../support/dashboards/nextdash.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { say } from '../support/scripted-server.ts';
 import { expect, test } from './fixtures.ts';
 import { look } from './look.ts';

@@ -1,4 +1,4 @@
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { prepareModel } from '../../build/setup/model.ts';
 import { runCli } from '../support/cli.ts';
 import { call, say } from '../support/scripted-server.ts';

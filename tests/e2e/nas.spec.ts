@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { filesIn, writeTree } from '../support/nas.ts';
 import { call, say } from '../support/scripted-server.ts';
 import { expect, test } from './fixtures.ts';

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { Rack } from '../../build/lab/rack.ts';
 import { PASSWORD } from '../../build/lab/server.ts';
 import { freePort } from '../../build/setup/processes.ts';

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { skillText, writeSkill } from '../support/skills.ts';
 import { expect, test } from './fixtures.ts';
 import { look } from './look.ts';

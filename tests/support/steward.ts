@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { terminalPorts } from '../../agent/cli/ports.ts';
-import { NO_MODEL } from '../../agent/contract/settings.ts';
+import { NO_MODEL } from '../../agent/contract/names.ts';
 import { Steward } from '../../agent/steward.ts';
 import { startScriptedServer } from './scripted-server.ts';
 

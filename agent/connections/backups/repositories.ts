@@ -1,6 +1,7 @@
 import { secretVariableFor } from '../../contract/change.ts';
 import { formatList } from '../../contract/format.ts';
-import { isSameName, type Repository } from '../../contract/settings.ts';
+import { isSameName } from '../../contract/names.ts';
+import type { Repository } from '../../contract/settings.ts';
 import type { Network } from '../../host/network.ts';
 import type { Secrets } from '../../host/secrets.ts';
 import type { SettingsFile } from '../../host/settings-file.ts';

@@ -1,7 +1,8 @@
 import { readFile, statfs } from 'node:fs/promises';
 import { availableParallelism, freemem, loadavg, networkInterfaces, totalmem, uptime } from 'node:os';
 import type { Duplex } from 'node:stream';
-import { type Settings, THIS_COMPUTER } from '../../contract/settings.ts';
+import { THIS_COMPUTER } from '../../contract/names.ts';
+import type { Settings } from '../../contract/settings.ts';
 import type { Network } from '../../host/network.ts';
 import { untilAborted } from '../../support/abort.ts';
 import { errorCode } from '../../support/errors.ts';

@@ -1,5 +1,5 @@
+import { SERVICE_KINDS } from '../../contract/names.ts';
 import type { Json } from '../../contract/result.ts';
-import { SERVICE_KINDS } from '../../contract/settings.ts';
 import type { InventoryItem } from '../../contract/state.ts';
 import { UsageError } from '../../support/errors.ts';
 import { jsonIn, objectIn, textIn } from '../../support/json.ts';

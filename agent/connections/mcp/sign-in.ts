@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type {
   OAuthClientMetadata,
@@ -9,7 +9,7 @@ import type {
   StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
-import { isWebAddress } from '../../contract/settings.ts';
+import { isWebAddress } from '../../contract/names.ts';
 import { untilAborted } from '../../support/abort.ts';
 import type { Slot } from '../services/service.ts';
 
@@ -48,6 +48,7 @@ export class SignIn implements OAuthClientProvider {
 
   /** Starts afresh, since a client is registered together with its port. */
   async listen(): Promise<void> {
+    const { createServer } = await import('node:http');
     this.#listener = createServer((request, response) => {
       const { searchParams } = new URL(request.url ?? '', 'http://127.0.0.1');
       const isOurs = searchParams.get('state') === this.#state;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { formatList } from '../../contract/format.ts';
-import { isSameName, type Place, THIS_COMPUTER } from '../../contract/settings.ts';
+import { isSameName, THIS_COMPUTER } from '../../contract/names.ts';
+import type { Place } from '../../contract/settings.ts';
 import { readAdminPolicy } from '../../host/admin-policy.ts';
 import type { SettingsFile } from '../../host/settings-file.ts';
 import { closedOff, isClosed, mayBeWithin, OutOfBounds } from '../../policy/bounds.ts';

@@ -1,6 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
+import { isWebAddress } from '../../contract/names.ts';
 import type { ServiceSettings } from '../../contract/settings.ts';
-import { isWebAddress } from '../../contract/settings.ts';
 import type { InventoryItem } from '../../contract/state.ts';
 import { untrustedChain } from '../../host/certificates.ts';
 import { type Network, RefusedAddress } from '../../host/network.ts';

@@ -1,7 +1,7 @@
 import type { CommandInput } from '../../contract/commands.ts';
 import { messageOf } from '../../contract/format.ts';
+import { isWebAddress, slugOf, THIS_COMPUTER } from '../../contract/names.ts';
 import type { ServiceSettings, Settings } from '../../contract/settings.ts';
-import { isWebAddress, slugOf, THIS_COMPUTER } from '../../contract/settings.ts';
 import type { InventoryItem, ServiceTest } from '../../contract/state.ts';
 import { isSameFingerprint } from '../../host/certificates.ts';
 import type { Network } from '../../host/network.ts';

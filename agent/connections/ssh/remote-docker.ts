@@ -1,4 +1,3 @@
-import { Agent } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { inspect } from 'node:util';
 import { messageOf } from '../../contract/format.ts';
@@ -25,6 +24,7 @@ async function clientOver(
   maxSockets: number,
   link: Link,
 ): Promise<DockerEndpoint['client']> {
+  const { Agent } = await import('node:http');
   // For a log that is switched off, dockerode prints each request's agent in full, SSH buffers and all.
   const agent = Object.assign(new Agent({ keepAlive: true, maxSockets }), { [inspect.custom]: () => 'SSH' });
   agent.createConnection = (_, done) => {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { capitalize } from '../../contract/format.ts';
+import { THIS_COMPUTER } from '../../contract/names.ts';
 import type { Finding } from '../../contract/result.ts';
-import { THIS_COMPUTER } from '../../contract/settings.ts';
 import type { Family } from '../tool.ts';
 import { readTool } from '../tool.ts';
 

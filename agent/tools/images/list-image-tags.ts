@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseImage, registryHost } from '../../connections/docker/image-name.ts';
 import { formatList, plural } from '../../contract/format.ts';
-import { THIS_COMPUTER } from '../../contract/settings.ts';
+import { THIS_COMPUTER } from '../../contract/names.ts';
 import { onServer } from '../inputs.ts';
 import { outboundTool } from '../tool.ts';
 import { askRegistry } from './registry-access.ts';

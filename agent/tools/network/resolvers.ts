@@ -2,7 +2,7 @@ import { Resolver } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import type { Server } from '../../connections/server.ts';
 import { sh } from '../../connections/shell/script.ts';
-import { THIS_COMPUTER } from '../../contract/settings.ts';
+import { THIS_COMPUTER } from '../../contract/names.ts';
 import type { Network } from '../../host/network.ts';
 import { errorCode } from '../../support/errors.ts';
 

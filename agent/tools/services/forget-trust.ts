@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { prefixOf } from '../../connections/services/prefix.ts';
+import { isSameName } from '../../contract/names.ts';
 import type { ServiceSettings } from '../../contract/settings.ts';
-import { isSameName } from '../../contract/settings.ts';
 import { forgetGrants, type Holders } from '../../policy/forget-grants.ts';
 import { toolNameOf } from './naming.ts';
 

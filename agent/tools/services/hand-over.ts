@@ -3,8 +3,8 @@ import type { Dashboard, DashboardApp } from '../../connections/services/dashboa
 import { appsAtHand, placesAtHand } from '../../connections/services/dashboard.ts';
 import { prefixOf } from '../../connections/services/prefix.ts';
 import { formatList } from '../../contract/format.ts';
+import { isSameName } from '../../contract/names.ts';
 import type { Json, ToolCall } from '../../contract/result.ts';
-import { isSameName } from '../../contract/settings.ts';
 import { isWithin } from '../../policy/bounds.ts';
 import { textIn } from '../../support/json.ts';
 import { squash } from '../../support/text.ts';

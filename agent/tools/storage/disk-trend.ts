@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { formatBytes } from '../../contract/format.ts';
+import { THIS_COMPUTER } from '../../contract/names.ts';
 import type { Finding } from '../../contract/result.ts';
-import { THIS_COMPUTER } from '../../contract/settings.ts';
 import type { DiskHistory } from '../../contract/unattended.ts';
 import { fullIn } from '../../contract/unattended.ts';
 import { onServer } from '../inputs.ts';

@@ -4,7 +4,7 @@ import { requireLinux, type Server, subjectOf, wholeOf } from '../../connections
 import { sh } from '../../connections/shell/script.ts';
 import { KILLED, lastWordsOf } from '../../connections/shell/shell.ts';
 import { formatDuration, formatList } from '../../contract/format.ts';
-import { THIS_COMPUTER } from '../../contract/settings.ts';
+import { THIS_COMPUTER } from '../../contract/names.ts';
 import { isLinkLost } from '../../support/errors.ts';
 import { onServer } from '../inputs.ts';
 import { changeTool } from '../tool.ts';

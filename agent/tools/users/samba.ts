@@ -3,7 +3,7 @@ import { readText, writeText } from '../../connections/shell/files.ts';
 import { has, print, sh } from '../../connections/shell/script.ts';
 import { lastWordsOf } from '../../connections/shell/shell.ts';
 import { formatList } from '../../contract/format.ts';
-import { isSameName } from '../../contract/settings.ts';
+import { isSameName } from '../../contract/names.ts';
 import { closedOff, groundsUnder, isClosed } from '../../policy/bounds.ts';
 import { digestOf } from '../../support/json.ts';
 import { diffOf } from '../diff.ts';

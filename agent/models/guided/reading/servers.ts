@@ -1,6 +1,7 @@
 // Which server a request is for.
+
+import { THIS_COMPUTER } from '../../../contract/names.ts';
 import type { ToolCall } from '../../../contract/result.ts';
-import { THIS_COMPUTER } from '../../../contract/settings.ts';
 import type { Wish } from '../wish.ts';
 import type { IntentIndex } from './intent-index.ts';
 import { DEFINITE, MACHINES, ON_A_SERVER, RULES_OUT_A_SERVER } from './lexicon.ts';

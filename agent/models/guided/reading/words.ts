@@ -6,7 +6,6 @@ export const APP = '{app}';
 /** No request is longer, and the rest is usually a pasted log. */
 export const MAX_WORDS = 150;
 
-const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 const UNSPACED_SCRIPT = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u;
 
 const CONTRACTIONS: [RegExp, string][] = [
@@ -26,7 +25,9 @@ export function wordsOf(text: string): string[] {
   );
   const runs = plain.match(/\{[a-z]+\}|\b\d+\.\d+(?= ?[gm])|[\p{L}\p{N}]+/gu) ?? [];
   return runs.flatMap((run) =>
-    UNSPACED_SCRIPT.test(run) ? [...segmenter.segment(run)].map(({ segment }) => segment) : run,
+    UNSPACED_SCRIPT.test(run)
+      ? [...new Intl.Segmenter(undefined, { granularity: 'word' }).segment(run)].map(({ segment }) => segment)
+      : run,
   );
 }
 

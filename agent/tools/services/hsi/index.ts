@@ -1,8 +1,8 @@
 import type { Hsi } from '../../../connections/mcp/hsi.ts';
 import { capitalize, formatList } from '../../../contract/format.ts';
+import { isSameName } from '../../../contract/names.ts';
 import type { Json } from '../../../contract/result.ts';
 import type { Settings } from '../../../contract/settings.ts';
-import { isSameName } from '../../../contract/settings.ts';
 import { objectsIn, textIn } from '../../../support/json.ts';
 import type { Family } from '../../tool.ts';
 import { inWords } from '../naming.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { NextDash } from '../../../connections/mcp/nextdash.ts';
 import { formatList, plural } from '../../../contract/format.ts';
+import { isSameName } from '../../../contract/names.ts';
 import type { Finding, Json } from '../../../contract/result.ts';
-import { isSameName } from '../../../contract/settings.ts';
 import { objectIn, objectsIn, textIn } from '../../../support/json.ts';
 import { nameInput } from '../../inputs.ts';
 import type { Tool, Verdict } from '../../tool.ts';
