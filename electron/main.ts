@@ -11,7 +11,7 @@ import { registerPageScheme, servePages } from './pages.ts';
 import { QuickAsk } from './quick-ask.ts';
 import { MainWindow } from './window.ts';
 
-/** The page asks for the agent once it has its files. Without a page, the agent starts after this time. */
+/** The agent loads while the page runs its script: any sooner, it would hold the page up. With no page, it loads after this. */
 const PAGE_PATIENCE_MS = 1000;
 const SETTLED_MS = 500;
 
@@ -32,11 +32,12 @@ async function run(home: string): Promise<void> {
   await app.whenReady();
   const window = new MainWindow();
   const quickAsk = new QuickAsk();
-  servePages();
-  installMenu(window, quickAsk, home);
-  if (!wasStartedAtLogin()) window.show();
+  
   let started: Promise<Dispatch> | undefined;
   const agent = (): Promise<Dispatch> => (started ??= startAgent(home, window, quickAsk).catch(giveUp));
+  servePages(agent);
+  installMenu(window, quickAsk, home);
+  if (!wasStartedAtLogin()) window.show();
   answerCommands(window, quickAsk, agent);
   setTimeout(agent, PAGE_PATIENCE_MS);
 

@@ -28,8 +28,10 @@ export function registerPageScheme(): void {
   ]);
 }
 
-/** Serves the window's own files, and lets it reach nothing else. */
-export function servePages(): void {
+/** Serves the window's own files, and lets it reach nothing else. `onScriptSent` is called once a page has its script. */
+export function servePages(onScriptSent: () => void): void {
+  // Node takes a while to load this class, and has nothing else to do while the page's process starts.
+  setImmediate(() => Response);
   protocol.handle('app', async ({ url }) => {
     // Parsing has removed every "..", and nothing is decoded after it.
     const path = join(FOLDER, new URL(url).pathname);
@@ -48,4 +50,5 @@ export function servePages(): void {
   defaultSession.webRequest.onBeforeRequest(({ url }, decide) =>
     decide({ cancel: !/^(app|blob:app|devtools):/.test(url) }),
   );
+  defaultSession.webRequest.onCompleted(({ resourceType }) => resourceType === 'script' && onScriptSent());
 }

@@ -11,6 +11,9 @@ import type { QuickAsk } from './quick-ask.ts';
 import { StewardTray } from './tray.ts';
 import type { MainWindow } from './window.ts';
 
+/** The tray, the shortcut and the schedule wait until the window has been drawn. */
+const FIRST_SCREEN_MS = 200;
+
 /** Starts the agent, and keeps the windows, the tray and the notifications in step with it until Steward quits. */
 export function runAgent(home: string, window: MainWindow, quickAsk: QuickAsk): Dispatch {
   const steward = new Steward(desktopPorts(home));
@@ -31,11 +34,14 @@ export function runAgent(home: string, window: MainWindow, quickAsk: QuickAsk): 
     tray.show(waiting, watching?.on ? steward.watch.state() : undefined);
     announcer.update(waiting);
   });
-  void state.publishAll();
-  steward.keepSchedule(console.error);
+  const upkeep = setTimeout(() => {
+    void state.publishAll();
+    steward.keepSchedule(console.error);
+  }, FIRST_SCREEN_MS);
 
   app.on('will-quit', (event) => event.preventDefault());
   app.once('will-quit', () => {
+    clearTimeout(upkeep);
     state.close();
     void steward.close().finally(() => app.exit());
   });

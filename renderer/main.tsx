@@ -1,10 +1,10 @@
-// First, so that the agent gets ready while the rest of the page does.
-import { connected } from './state/connect.ts';
 import './ui/theme.css';
 import './ui/controls.css';
 import { createRoot } from 'react-dom/client';
 import { QuickAsk } from './shell/quick-ask.tsx';
 import { Shell } from './shell/shell.tsx';
+import { connect } from './state/connect.ts';
 
-await connected;
-createRoot(document.getElementById('root') as HTMLElement).render(connected ? <Shell /> : <QuickAsk />);
+const isQuickAsk = location.search === '?quick-ask';
+if (!isQuickAsk) await connect();
+createRoot(document.getElementById('root') as HTMLElement).render(isQuickAsk ? <QuickAsk /> : <Shell />);

@@ -5,7 +5,7 @@ import { takeBackQuestions } from './drafts.ts';
 import { follow } from './open-chat.ts';
 
 /** Asks the agent how things stand, and keeps the stores in step from then on. */
-async function connect(): Promise<void> {
+export async function connect(): Promise<void> {
   const newerThanSnapshot: Partial<AppState> = {};
   window.steward.listen((event) => {
     if (event.type === 'state.changed') useApp.setState(Object.assign(newerThanSnapshot, event.state));
@@ -15,6 +15,3 @@ async function connect(): Promise<void> {
   useApp.setState({ ...(await send('state.get', {})), ...newerThanSnapshot });
   void takeBackQuestions();
 }
-
-/** Undefined in the quick-ask window, which may not see the state. */
-export const connected = location.search === '?quick-ask' ? undefined : connect();
