@@ -32,7 +32,7 @@ async function run(home: string): Promise<void> {
   await app.whenReady();
   const window = new MainWindow();
   const quickAsk = new QuickAsk();
-  
+
   let started: Promise<Dispatch> | undefined;
   const agent = (): Promise<Dispatch> => (started ??= startAgent(home, window, quickAsk).catch(giveUp));
   servePages(agent);

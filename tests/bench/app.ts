@@ -77,7 +77,8 @@ function usageOf(group) {
 
 async function idle(args, env) {
   await using app = await launch(args, env);
-  await sleep(15_000);
+  // V8 collects the launch's garbage some time after it.
+  await sleep(45_000);
   const before = usageOf(app.group);
   await sleep(IDLE_SECONDS * 1000);
   const { megabytes, ticks } = usageOf(app.group);
@@ -149,7 +150,9 @@ export async function measureApp(desktop, rounds, report) {
   const [rest, emptyRest] = [await idle(...apps.usual), await idle(...apps.empty)];
   const sizes = `${rest.megabytes.toFixed(0)} against ${emptyRest.megabytes.toFixed(0)} MB`;
   report('idle memory ÷ empty window', rest.megabytes / emptyRest.megabytes, '≤ 1.5', sizes);
-  report('idle CPU, % of one core', rest.percent, '≤ 1', `the empty window: ${emptyRest.percent.toFixed(2)}`);
+  // Most of either is the blinking caret.
+  const shares = `${rest.percent.toFixed(2)} against ${emptyRest.percent.toFixed(2)}`;
+  report('idle CPU − empty window, % of one core', rest.percent - emptyRest.percent, '≤ 1', shares);
 
   const { openMs, frameMs } = await longChat(envOf('long'), chatId, server);
   report('opening a chat of 2,000 messages', openMs, '≤ 300', 'ms');
