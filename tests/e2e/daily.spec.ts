@@ -100,6 +100,16 @@ test('chats are walked, searched, edited, renamed, pinned, exported and deleted'
   await look(app, 'palette');
   await page.getByRole('combobox').fill('general');
   await page.keyboard.press('Enter');
+  await page.evaluate(() => window.steward.send('chat.send', { text: 'hello', mode: 'execute', withoutModel: true }));
+  const listed = page.getByRole('region', { name: 'Chats' }).first().getByRole('link');
+  await expect(listed).toHaveCount(3);
+  await page.getByLabel('Chats to keep').fill('1');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Delete the others' }).waitFor();
+  await look(app, 'keep-fewer');
+  await expect(listed).toHaveCount(3);
+  await app.click('Delete the others');
+  await expect(listed).toHaveCount(2);
   await app.click('Delete all…');
   await app.click('Delete all');
   await expect(page.getByRole('region', { name: 'Chats' }).first()).toContainText('will be kept here');

@@ -1,6 +1,8 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { AuditLog } from '../../agent/changes/audit.ts';
 import { NO_MODEL } from '../../agent/contract/names.ts';
+import { Database } from '../../agent/store/database.ts';
 import { filesIn, writeTree } from '../support/nas.ts';
 import { call, say } from '../support/scripted-server.ts';
 import { expect, test } from './fixtures.ts';
@@ -111,4 +113,35 @@ test('proposals stand under their answer and on the Requests page, and outlive a
     'old/tax (2).pdf',
     'old/tax copy.pdf',
   ]);
+});
+
+test('an interrupted change shows as unknown in Activity, until it has been checked', async ({
+  start,
+  engine,
+  home,
+}) => {
+  const args = { from: 'Downloads/tax.pdf', to: 'Downloads/old' };
+  const entry = {
+    tool: 'move_file',
+    args,
+    title: 'Move tax.pdf',
+    askedBy: 'you',
+    decidedBy: 'you',
+    decision: 'approved',
+  };
+  const database = new Database(join(home, 'steward.db'));
+  new AuditLog(database, 'a process that has gone').record({ ...entry, outcome: 'applying' });
+  database.close();
+  const app = await start({
+    model: NO_MODEL,
+    places: [{ name: 'Downloads', path: downloadsIn(engine), access: 'writable' }],
+  });
+  const row = app.page.getByRole('main');
+  await app.open('Activity');
+  await expect(row).toContainText('may or may not have happened');
+  await look(app, 'activity-unknown');
+  await app.click('Check');
+  await expect(row).not.toContainText('may or may not have happened');
+  await app.click('It did not happen');
+  await expect(row.getByRole('button', { name: 'Check' })).toHaveCount(0);
 });
