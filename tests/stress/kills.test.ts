@@ -225,6 +225,8 @@ test(
     const { home, steward } = await lab.start({
       settings: {
         ...model.settings,
+        // Each kill has a chat of its own, and one that is pruned would look lost.
+        history: { chats: KILLS, days: 90 },
         places: [{ name: 'Docs', path: docs, access: 'writable' }],
         grants: LANES.map((lane) => ({ tool: 'app_action', target: `${lane}-granted` })),
       },
