@@ -132,7 +132,7 @@ export async function measureApp(desktop, rounds, report) {
   const envOf = (name) => ({ ...desktop.env, STEWARD_HOME: join(folder, name), DOCKER_HOST: `unix://${folder}/none` });
   fillHome(join(folder, 'usual'), { lengths: Array(50).fill(6), entries: 1000, settings });
   fillHome(join(folder, 'tenfold'), { lengths: Array(500).fill(6), entries: 10_000, settings });
-  const [chatId] = fillHome(join(folder, 'long'), { lengths: [1000], entries: 0, settings });
+
   const apps = {
     empty: [electronArguments().with(-1, join(import.meta.dirname, 'empty-window')), desktop.env],
     usual: [electronArguments(), envOf('usual')],
@@ -154,9 +154,18 @@ export async function measureApp(desktop, rounds, report) {
   const shares = `${rest.percent.toFixed(2)} against ${emptyRest.percent.toFixed(2)}`;
   report('idle CPU − empty window, % of one core', rest.percent - emptyRest.percent, '≤ 1', shares);
 
-  const { openMs, frameMs } = await longChat(envOf('long'), chatId, server);
-  report('opening a chat of 2,000 messages', openMs, '≤ 300', 'ms');
-  report('longest frame while it streams', frameMs, '≤ 50', 'ms');
+  const chats = [];
+  for (let round = 0; round < rounds; round++) {
+    const [chatId] = fillHome(join(folder, `long-${round}`), { lengths: [1000], entries: 0, settings });
+    chats.push(await longChat(envOf(`long-${round}`), chatId, server));
+  }
+  for (const [key, measure, target] of [
+    ['openMs', 'opening a chat of 2,000 messages', '≤ 300'],
+    ['frameMs', 'longest frame while it streams', '≤ 50'],
+  ]) {
+    const times = chats.map((chat) => chat[key]);
+    report(measure, median(times), target, `ms, and ${Math.max(...times).toFixed(0)} at worst`);
+  }
   await server.stop();
   rmSync(folder, { recursive: true });
 }

@@ -39,7 +39,6 @@ export async function speed() {
 
 /** Seconds to the first token of a new chat in a new model process, without and with the saved prefix. */
 export async function firstToken(kind) {
-  const _model = await steward.models.plain(choice);
   const request =
     kind === 'guided'
       ? explainRequest({ summary: 'plex is down because it was stopped by hand 2 hours ago.' })

@@ -12,20 +12,20 @@ const QUESTIONS = [
 export async function measureWindow(app) {
   const askInNewChat = async (question) => {
     await app.open('New chat');
+    await app.chat().waitFor({ state: 'detached' });
     await app.page.getByRole('textbox', { name: 'Question' }).fill(question);
-    const shown = app.page.evaluate(
-      () =>
-        new Promise((resolve) => {
-          let pressed;
-          addEventListener('keydown', () => (pressed = performance.now()), { once: true, capture: true });
-          const look = () =>
-            document.querySelector('.finding') ? resolve(performance.now() - pressed) : requestAnimationFrame(look);
-          look();
-        }),
-    );
+    await app.page.evaluate(() => {
+      window.shown = new Promise((resolve) => {
+        let pressed;
+        addEventListener('keydown', () => (pressed = performance.now()), { once: true, capture: true });
+        const look = () =>
+          document.querySelector('.finding') ? resolve(performance.now() - pressed) : requestAnimationFrame(look);
+        look();
+      });
+    });
     await app.page.keyboard.press('Enter');
     await app.chat().getByText('tokens in').waitFor({ timeout: 120_000 });
-    return shown;
+    return app.page.evaluate(() => window.shown);
   };
   await askInNewChat(QUESTIONS[0]);
   await app.electron.evaluate(() => {
