@@ -40,10 +40,7 @@ function bundleAgent(name: string, entry: string): Promise<unknown> {
     build: {
       ...inDist(name),
       ssr: true,
-      rolldownOptions: {
-        input: [entry, 'agent/models/local/engine/model-process.ts'],
-        output: { minify: { mangle: false } },
-      },
+      rolldownOptions: { input: [entry, 'agent/models/local/engine/model-process.ts'] },
     },
   });
 }
