@@ -14,7 +14,7 @@ export default defineConfig({
   test: {
     setupFiles: ['tests/support/isolate.ts'],
     // The lab's tests mostly wait, and two inferences at once starve each other.
-    projects: [tier('unit', 30, 2), tier('lab', 120, 4), tier('model', 300, 1), tier('stress', 120, 2)].map(
+    projects: [tier('unit', 30, 2), tier('lab', 120, 3), tier('model', 300, 1), tier('stress', 120, 2)].map(
       (project) => ({
         ...project,
         extends: true,

@@ -31,9 +31,17 @@ function folded(chat: OpenChat, event: Numbered): OpenChat {
   return next(chat.turns.map((turn) => (turn.id === event.turnId ? foldTurn(turn, event) : turn)));
 }
 
+/** Each draw reads the answer's Markdown anew, so streamed words are drawn a few at a time. */
+const DRAW_EVERY_MS = 60;
+const undrawn: Numbered[] = [];
+
+const draw = (): void => useOpenChat.setState((chat) => undrawn.splice(0).reduce(folded, chat));
+
 export function follow(event: Numbered): void {
   arrivedMeanwhile?.push(event);
-  useOpenChat.setState((chat) => folded(chat, event));
+  undrawn.push(event);
+  if (!event.type.endsWith('.delta')) draw();
+  else if (undrawn.length === 1) setTimeout(draw, DRAW_EVERY_MS);
 }
 
 /** Loads a chat as it stands, running or not, and follows on from there. */
