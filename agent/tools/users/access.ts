@@ -236,7 +236,7 @@ export const setPermissions = changeTool({
     return {
       outcome: isSo ? 'verified' : 'failed',
       summary:
-        `${shown} belongs to ${now?.owner}:${now?.group}, with mode ${now?.mode}.${isSo ? passedOver : 'Its file system may not keep permissions.'}`.trim(),
+        `${shown} belongs to ${now?.owner}:${now?.group}, with mode ${now?.mode}. ${isSo ? passedOver : 'Its file system may not keep permissions.'}`.trim(),
     };
   },
 });
