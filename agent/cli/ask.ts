@@ -135,14 +135,10 @@ export async function chatInTerminal(steward: Steward, options: AskOptions): Pro
     if (command === '/plan' || command === '/execute') chat.isPlanning = command === '/plan';
     else if (command === '/new') chat.newChat();
     else if (command) {
-      const failed = (error: unknown): number => {
-        printAside(messageOf(error), 'red');
-        return 1;
-      };
-      const turn = chat.ask(line);
-      status = Math.max(status, await turn.then(exitStatus, failed));
+      const turn = await chat.ask(line).catch((error) => void printAside(messageOf(error), 'red'));
+      status = Math.max(status, turn ? exitStatus(turn) : 1);
       // The rest of a pipe has been read already, and would still make its changes.
-      if (!isInteractive() && (await turn.catch(() => undefined))?.status === 'stopped') break;
+      if (!isInteractive() && turn?.status === 'stopped') break;
     }
   }
   return isInteractive() ? 0 : status;

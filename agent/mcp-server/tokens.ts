@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { isSameName } from '../contract/names.ts';
 import type { McpToken } from '../contract/state.ts';
 import type { Database } from '../store/database.ts';
@@ -7,7 +7,7 @@ import { UsageError } from '../support/errors.ts';
 const PREFIX = 'stw_';
 const USE_NOTED_EVERY_MS = 60_000;
 
-const digestOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+const digestOf = (token: string): string => hash('sha256', token);
 
 /** The tokens of Steward's own MCP server. Only their digests are kept. */
 export class McpTokens {

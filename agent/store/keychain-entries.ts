@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Database } from './database.ts';
 
 /** An account's name can hold an address that is as good as a password. */
-const digestOf = (account: string): string => createHash('sha256').update(account).digest('hex');
+const digestOf = (account: string): string => hash('sha256', account);
 
 /** Which accounts Steward has given to the keychain. A locked one answers as if it held none of them. */
 export class KeychainEntries {

@@ -6,6 +6,14 @@ export const APP = '{app}';
 /** No request is longer, and the rest is usually a pasted log. */
 export const MAX_WORDS = 150;
 
+/** Made on first use, since that is slow and most people never need it. */
+let segmenter: Intl.Segmenter | undefined;
+
+function segmentsOf(run: string): string[] {
+  segmenter ??= new Intl.Segmenter(undefined, { granularity: 'word' });
+  return [...segmenter.segment(run)].map(({ segment }) => segment);
+}
+
 const UNSPACED_SCRIPT = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]/u;
 
 const CONTRACTIONS: [RegExp, string][] = [
@@ -24,11 +32,7 @@ export function wordsOf(text: string): string[] {
     fold(text).replace(/[’`]/g, "'"),
   );
   const runs = plain.match(/\{[a-z]+\}|\b\d+\.\d+(?= ?[gm])|[\p{L}\p{N}]+/gu) ?? [];
-  return runs.flatMap((run) =>
-    UNSPACED_SCRIPT.test(run)
-      ? [...new Intl.Segmenter(undefined, { granularity: 'word' }).segment(run)].map(({ segment }) => segment)
-      : run,
-  );
+  return runs.flatMap((run) => (UNSPACED_SCRIPT.test(run) ? segmentsOf(run) : run));
 }
 
 /** Just enough that "crashes", "crashed" and "crashing" meet. */
